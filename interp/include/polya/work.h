@@ -1,0 +1,50 @@
+/* Long computations: Ctrl-C, progress, the one thread pool, and vector code. */
+#ifndef POLYA_WORK_H
+#define POLYA_WORK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "polya/status.h"
+
+/*
+ * Call at least every 50 ms, from any thread, and pass a failure on. `done` out of `total` drives
+ * the progress bar; a total of 0 means that the end is unknown. Costs a few nanoseconds.
+ */
+polya_status polya_poll(double done, double total);
+
+/* Makes every poll fail until it is cleared. Safe in a signal handler. */
+void polya_set_interrupted(bool interrupted);
+bool polya_interrupted(void);
+
+/* Hears the polls of the calling thread, but none from inside a task. */
+typedef void polya_progress_hook(double done, double total);
+void polya_set_progress_hook(polya_progress_hook *hook);
+
+typedef polya_status polya_task(void *context, size_t index);
+
+/*
+ * Runs task(context, 0) to task(context, count - 1) on the pool, polling between them, and returns
+ * the failure of lowest index. Tasks must not call Lua. A nested call runs on its own thread.
+ * Waking the pool costs tens of microseconds. Split work by its size, never by polya_threads(), so
+ * that results do not depend on the machine.
+ */
+polya_status polya_parallel_for(size_t count, polya_task *task, void *context);
+
+enum { POLYA_MAX_THREADS = 256 };
+
+size_t polya_threads(void);
+/* Sets the threads of the pool and of BLAS. */
+void polya_set_threads(size_t count);
+/* Below polya_threads(), for choosing a task's scratch space. */
+size_t polya_thread_index(void);
+
+/* Compiles a function for each vector width and chooses at run time. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define POLYA_VECTORIZED                                                                           \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define POLYA_VECTORIZED
+#endif
+
+#endif
