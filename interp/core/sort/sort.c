@@ -33,10 +33,10 @@ typedef struct items {
 } items;
 
 /* Maps the keys from `low` on to consecutive bins. */
-typedef struct scale {
+typedef struct binning {
     uint64_t low;
     unsigned shift;
-} scale;
+} binning;
 
 static items items_at(items all, size_t start)
 {
@@ -53,7 +53,7 @@ static inline uint64_t key_of(double value)
     return isnan(value) ? UINT64_MAX : key;
 }
 
-static inline size_t bin_of(double value, scale scale)
+static inline size_t bin_of(double value, binning scale)
 {
     return (key_of(value) - scale.low) >> scale.shift;
 }
@@ -65,7 +65,7 @@ static unsigned bit_length(uint64_t number)
 
 /* Spreads the values over 2^bits bins. Returns false if they are in order already. */
 POLYA_VECTORIZED static bool find_scale(const double *values, size_t count, unsigned bits,
-                                        scale *found)
+                                        binning *found)
 {
     uint64_t low = key_of(values[0]), high = low, descents = 0;
 #pragma omp simd reduction(min : low) reduction(max : high) reduction(+ : descents)
@@ -76,7 +76,7 @@ POLYA_VECTORIZED static bool find_scale(const double *values, size_t count, unsi
         descents += key < key_of(values[i - 1]);
     }
     const unsigned length = bit_length(high - low);
-    *found = (scale){low, length > bits ? length - bits : 0};
+    *found = (binning){low, length > bits ? length - bits : 0};
     return descents > 0;
 }
 
@@ -106,7 +106,7 @@ static void counts_to_starts(size_t *counts, size_t length)
     }
 }
 
-static void radix_pass(items from, items to, size_t count, scale scale, size_t mask, size_t *next)
+static void radix_pass(items from, items to, size_t count, binning scale, size_t mask, size_t *next)
 {
     counts_to_starts(next, mask + 1);
     for (size_t i = 0; i < count; i++) {
@@ -118,7 +118,7 @@ static void radix_pass(items from, items to, size_t count, scale scale, size_t m
 }
 
 /* Orders the items by their bins, which have two digits. */
-__attribute__((noinline)) static void sort_bins(items run, items spare, size_t count, scale fine,
+__attribute__((noinline)) static void sort_bins(items run, items spare, size_t count, binning fine,
                                                 unsigned digit_bits)
 {
     const size_t mask = ((size_t)1 << digit_bits) - 1;
@@ -131,7 +131,7 @@ __attribute__((noinline)) static void sort_bins(items run, items spare, size_t c
         major[bin >> digit_bits]++;
     }
     radix_pass(run, spare, count, fine, mask, minor);
-    radix_pass(spare, run, count, (scale){fine.low, fine.shift + digit_bits}, mask, major);
+    radix_pass(spare, run, count, (binning){fine.low, fine.shift + digit_bits}, mask, major);
 }
 
 static void sort_run(items run, items spare, size_t count)
@@ -142,7 +142,7 @@ static void sort_run(items run, items spare, size_t count)
     }
     const unsigned wanted = bit_length(count) / 2 + 3; /* about 32 bins an item, so few ties */
     const unsigned digit_bits = wanted < MAX_DIGIT_BITS ? wanted : MAX_DIGIT_BITS;
-    scale fine;
+    binning fine;
     if (!find_scale(run.values, count, 2 * digit_bits, &fine))
         return;
     sort_bins(run, spare, count, fine, digit_bits);
@@ -175,7 +175,7 @@ static polya_status sort_in_place(items run, size_t count)
 typedef struct dealer {
     items from, to;
     size_t count, bucket_count;
-    scale scale;
+    binning scale;
     uint32_t sampled[1 << BIN_BITS];
     uint16_t bucket_of[1 << BIN_BITS];
     size_t next[CHUNKS][MAX_BUCKETS + 1];
@@ -204,7 +204,7 @@ static void choose_buckets(dealer *self)
 static polya_status count_chunk(void *context, size_t chunk)
 {
     dealer *self = context;
-    const scale scale = self->scale;
+    const binning scale = self->scale;
     const size_t end = self->count * (chunk + 1) / CHUNKS;
     for (size_t i = self->count * chunk / CHUNKS; i < end; i++)
         self->next[chunk][self->bucket_of[bin_of(self->from.values[i], scale)]]++;
@@ -228,7 +228,7 @@ static polya_status deal_chunk(void *context, size_t chunk)
 {
     dealer *self = context;
     const items from = self->from, to = self->to;
-    const scale scale = self->scale;
+    const binning scale = self->scale;
     const size_t end = self->count * (chunk + 1) / CHUNKS;
     for (size_t i = self->count * chunk / CHUNKS; i < end; i++) {
         const size_t place = self->next[chunk][self->bucket_of[bin_of(from.values[i], scale)]]++;
@@ -246,7 +246,7 @@ static polya_status sort_bucket(void *context, size_t bucket)
     return sort_in_place(items_at(self->to, start), self->starts[bucket + 1] - start);
 }
 
-static polya_status deal_and_sort(items from, items to, size_t count, scale scale)
+static polya_status deal_and_sort(items from, items to, size_t count, binning scale)
 {
     POLYA_SCRATCH dealer *self = polya_alloc_zeroed(1, sizeof *self);
     POLYA_NEED(self);
@@ -264,7 +264,7 @@ static polya_status deal_and_sort(items from, items to, size_t count, scale scal
 /* Only reads `from`. */
 static polya_status sort_items(items from, items to, size_t count)
 {
-    scale scale;
+    binning scale;
     if (count == 0)
         return POLYA_OK;
     if (count > CACHE_LIMIT && find_scale(from.values, count, BIN_BITS, &scale))
