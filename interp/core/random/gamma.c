@@ -1,0 +1,54 @@
+/* Gamma and beta draws. */
+#include <math.h>
+
+#include "polya/variates.h"
+
+/* Marsaglia and Tsang (2000), for shape >= 1. */
+static double gamma_by_cubing(polya_rng *rng, double shape)
+{
+    const double mode = shape - 1.0 / 3, spread = 1 / sqrt(9 * mode);
+    for (;;) {
+        const double z = polya_random_normal(rng), y = spread * z;
+        if (y <= -1)
+            continue;
+        /* Forming 1 + y first would round away the low bits of y, and so make ties. */
+        const double excess = y * (3 + y * (3 + y)), square = z * z;
+        const double u = polya_random_uniform(rng);
+        if (u < 1 - 0.0331 * square * square ||
+            log(u) < 0.5 * square + mode * (3 * log1p(y) - excess))
+            return y > -0.5 ? mode + mode * excess : mode * (1 + y) * (1 + y) * (1 + y);
+    }
+}
+
+/* A smaller shape is boosted: G(a) = G(a + 1) U^(1/a). */
+double polya_random_gamma(polya_rng *rng, double shape)
+{
+    if (!(shape > 0 && shape < INFINITY))
+        return shape >= 0 ? shape : NAN;
+    if (shape == 1)
+        return polya_random_exponential(rng);
+    if (shape > 1)
+        return gamma_by_cubing(rng, shape);
+    const double boosted = gamma_by_cubing(rng, shape + 1);
+    return boosted * exp(-polya_random_exponential(rng) / shape);
+}
+
+double polya_random_log_gamma(polya_rng *rng, double shape)
+{
+    if (!(shape > 0 && shape < 1))
+        return log(polya_random_gamma(rng, shape));
+    const double boosted = gamma_by_cubing(rng, shape + 1);
+    return log(boosted) - polya_random_exponential(rng) / shape;
+}
+
+double polya_random_beta(polya_rng *rng, double a, double b)
+{
+    if (a == 1)
+        return -expm1(-polya_random_exponential(rng) / b);
+    if (a >= 0.25 && b >= 0.25) {
+        const double share = polya_random_gamma(rng, a);
+        return share / (share + polya_random_gamma(rng, b));
+    }
+    const double log_share = polya_random_log_gamma(rng, a);
+    return 1 / (1 + exp(polya_random_log_gamma(rng, b) - log_share));
+}
