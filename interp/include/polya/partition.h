@@ -7,13 +7,7 @@
 
 #include "polya/law.h"
 #include "polya/model.h"
-
-/* Block sizes: labels[j] blocks have times[j] members each, with times ascending. */
-typedef struct polya_spectrum {
-    size_t size;
-    const double *times, *labels;
-    double n, k;
-} polya_spectrum;
+#include "polya/tally.h"
 
 /* What one more member finds: n others in k blocks, and the rule's latent state. */
 typedef struct polya_urn {
@@ -21,7 +15,10 @@ typedef struct polya_urn {
     double latent;
 } polya_urn;
 
-/* Its functions read only the model's parameters, and may run on any thread. */
+/*
+ * Its functions read only the model's parameters, and may run on any thread. The host seats the
+ * first member itself, so it never asks about an empty partition.
+ */
 typedef struct polya_partition_rule {
     polya_abi abi;
     /* The log probability of one partition with these block sizes. */
@@ -38,9 +35,31 @@ typedef struct polya_partition_rule {
                             double *latent);
     /*
      * Optional, for Gibbs-type rules: the sigma for which a partition's probability is V(n, k)
-     * times the product over blocks of (1 - sigma) (2 - sigma) ... (size - 1 - sigma).
+     * times the product over blocks of (1 - sigma) (2 - sigma) ... (size - 1 - sigma). Long forecasts
+     * ask such a rule about n and k that are not whole.
      */
     double (*discount)(const polya_model *model);
+
+    /*
+     * Optional. Lets the base law have atoms: the log of the factor by which a partition's
+     * probability changes when one block of this size is instead all that fell on an atom.
+     */
+    double (*log_atom)(const polya_model *model, double atom_mass, double size);
+
+    /* The rest are optional short cuts for what the host otherwise derives. */
+
+    /*
+     * With `refresh`. Moves the latent state of this partition on to one under which `join` and
+     * `open` seat one more member. A Gibbs-type rule gets only the n and k of `blocks`.
+     */
+    polya_status (*advance)(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
+                            double *latent);
+    /* Gibbs-type, with `refresh`: V(n + 1, k + 1) / V(n + 1, k). */
+    polya_status (*mean_open)(const polya_model *model, double n, double k, double *weight);
+    /* The mean number of blocks that `more` members open. */
+    double (*expected_new)(const polya_model *model, const polya_urn *urn, double more);
+    /* The chance that the member after those opens one. */
+    double (*discovery)(const polya_model *model, const polya_urn *urn, double more);
 } polya_partition_rule;
 
 extern const polya_interface polya_partition_interface;
@@ -54,6 +73,15 @@ polya_status polya_partition_predictive(const polya_model *model, const polya_sp
 
 /* The block sizes that a model has seen, valid until it changes. */
 polya_status polya_partition_seen(const polya_model *model, polya_spectrum *blocks);
+
+/* All that it has seen, borrowed. With a base law the tally is listed, and has no strings. */
+const polya_tally *polya_partition_tally(const polya_model *model);
+
+/* Whether two models saw the same observations, in any order. Takes constant time. */
+bool polya_partition_same_data(const polya_model *a, const polya_model *b);
+
+/* The log of the product over blocks of (1 - sigma) (2 - sigma) ... (size - 1 - sigma). */
+double polya_gibbs_log_blocks(const polya_spectrum *blocks, double sigma);
 
 /* The model's base law, or NULL on labels. */
 const polya_law *polya_partition_base(const polya_model *model);
