@@ -17,14 +17,15 @@ typedef struct pivoting {
     double *left;     /* the part of it that the columns so far do not explain */
 } pivoting;
 
-/* The variable from `first` on with the largest share unexplained; `size` if all is rounding. */
+/* The variable from `first` on with most left to explain; `size` if all of that is rounding. */
 static size_t choose_pivot(const pivoting *state, size_t first)
 {
+    const double rounding = 8 * DBL_EPSILON * (double)state->size;
     size_t best = state->size;
-    double best_share = 8 * DBL_EPSILON * (double)state->size;
+    double most = 0;
     for (size_t i = first; i < state->size; i++)
-        if (state->variance[i] > 0 && state->left[i] > best_share * state->variance[i]) {
-            best_share = state->left[i] / state->variance[i];
+        if (state->left[i] > most && state->left[i] > rounding * state->variance[i]) {
+            most = state->left[i];
             best = i;
         }
     return best;
@@ -65,6 +66,10 @@ static void finish_column(pivoting *state, size_t panel, size_t j)
     for (size_t i = j + 1; i < size; i++) {
         double *entry = &state->matrix[i * size + j];
         *entry /= row[j];
+        /* A matrix with rounding errors in it must not inflate a variance. */
+        const double room = fmax(state->left[i], 0) + DBL_EPSILON * fabs(state->variance[i]);
+        if (*entry * *entry > 2 * room)
+            *entry = copysign(sqrt(room), *entry);
         state->left[i] -= *entry * *entry;
     }
 }
