@@ -1,0 +1,177 @@
+/*
+ * The progress bar. It belongs to the outermost call that reports: a C function that polls, or a
+ * Lua function that calls core.progress. A return hook tells when that call has ended.
+ */
+#include "cli/progress.h"
+
+#include <langinfo.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <lauxlib.h>
+
+#include "cli/clock.h"
+#include "cli/interrupt.h"
+#include "polya/work.h"
+
+enum { BAR_CELLS = 24 };
+static const double quiet_seconds = 1, redraw_seconds = 0.1, estimate_seconds = 0.3;
+
+static struct work {
+    const lua_State *thread; /* NULL when no work is under way */
+    int depth;               /* of the owner, in that thread's stack */
+    bool in_lua, drawn;
+    double started_at, checked_at;
+    double done, total, reported_at;
+    double stage_done, stage_at; /* since when `done` has risen towards this total */
+} work;
+
+static pid_t owner_process; /* forked workers must not draw */
+
+static int stack_depth(lua_State *L)
+{
+    lua_Debug frame;
+    int depth = 0;
+    while (lua_getstack(L, depth, &frame))
+        depth++;
+    return depth;
+}
+
+static bool is_in_foreground(void)
+{
+    return getpid() == owner_process && tcgetpgrp(STDERR_FILENO) == getpgrp();
+}
+
+static void write_duration(double seconds, FILE *out)
+{
+    if (seconds < 90)
+        fprintf(out, "%.0f s", fmax(1, seconds));
+    else if (seconds < 90 * 60)
+        fprintf(out, "%.0f min", seconds / 60);
+    else
+        fprintf(out, "%.1f h", seconds / 3600);
+}
+
+static void write_bar(double now, FILE *out)
+{
+    const double gained = work.done - work.stage_done, taken = work.reported_at - work.stage_at;
+    if (!(work.total > 0 && gained > 0 && taken >= estimate_seconds)) {
+        fputs("  working for ", out);
+        write_duration(now - work.started_at, out);
+        return;
+    }
+    const bool unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    const char *full = unicode ? "█" : "#", *empty = unicode ? "░" : "-";
+    const double share = fmin(1, work.done / work.total);
+    fputs("  ", out);
+    for (int cell = 0; cell < BAR_CELLS; cell++)
+        fputs(cell + 1 <= share * BAR_CELLS ? full : empty, out);
+    fprintf(out, " %3.0f%%  about ", floor(100 * share));
+    write_duration((work.total - work.done) * taken / gained - (now - work.reported_at), out);
+    fputs(" left", out);
+}
+
+/* Draws after the cursor, without wrapping, and puts the cursor back: output is never erased. */
+static void draw(double now)
+{
+    char text[256] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    if (!out)
+        return;
+    write_bar(now, out);
+    fclose(out);
+    fflush(stdout);
+    fprintf(stderr, "\0337\033[?7l%s\033[K\033[?7h\0338", text);
+    /* This waits in the buffer, and so erases the bar just before whatever is printed next. */
+    if (isatty(STDOUT_FILENO))
+        fputs("\033[K", stdout);
+    work.drawn = true;
+}
+
+void progress_end(void)
+{
+    if (work.drawn && is_in_foreground())
+        fputs("\033[K", stderr);
+    work = (struct work){0};
+}
+
+static void on_return(lua_State *L, lua_Debug *event)
+{
+    if (L == work.thread && lua_getstack(L, work.depth, event))
+        return;
+    if (L == work.thread)
+        progress_end();
+    interrupt_safe_sethook(L, NULL, 0);
+}
+
+static void begin(lua_State *L, int depth, bool in_lua)
+{
+    if (lua_gethook(L) && lua_gethook(L) != on_return)
+        return;
+    progress_end();
+    work = (struct work){.thread = L, .depth = depth, .in_lua = in_lua, .total = NAN};
+    work.started_at = work.checked_at = coarse_seconds();
+    interrupt_safe_sethook(L, on_return, LUA_MASKRET);
+}
+
+static void record(double done, double total, double now)
+{
+    if (total != work.total || done < work.done) {
+        work.stage_done = done;
+        work.stage_at = now;
+    }
+    work.done = done;
+    work.total = total;
+    work.reported_at = now;
+}
+
+static void on_poll(double done, double total)
+{
+    lua_State *L = interrupt_running_thread();
+    if (L && !work.thread)
+        begin(L, stack_depth(L), false);
+    const double now = coarse_seconds();
+    if (!work.thread || now - work.checked_at < redraw_seconds)
+        return;
+    /* A poll with no total, from some inner step, says nothing new about the whole. */
+    if (!work.in_lua && total > 0)
+        record(done, total, now);
+    work.checked_at = now;
+    if (now - work.started_at >= quiet_seconds && is_in_foreground())
+        draw(now);
+}
+
+/* Stands in for core.progress, to tell a Lua loop from the C functions that it calls. */
+static int report_from_lua(lua_State *L)
+{
+    const double done = luaL_checknumber(L, 1), total = luaL_checknumber(L, 2);
+    const int depth = stack_depth(L) - 1;
+    if (!work.thread || (L == work.thread && depth < work.depth))
+        begin(L, depth, true);
+    if (L == work.thread && depth == work.depth) {
+        record(done, total, coarse_seconds());
+        if (total > 0 && done >= total)
+            progress_end();
+    }
+    if (work.thread)
+        on_poll(0, 0);
+    return 0;
+}
+
+void progress_install(lua_State *L)
+{
+    const char *terminal = getenv("TERM");
+    if (!isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
+        return;
+    owner_process = getpid();
+    polya_set_progress_hook(on_poll);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "polya.core");
+    lua_call(L, 1, 1);
+    lua_pushcfunction(L, report_from_lua);
+    lua_setfield(L, -2, "progress");
+    lua_pop(L, 1);
+}
