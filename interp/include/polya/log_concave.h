@@ -22,7 +22,7 @@ polya_status polya_log_concave_locate(polya_log_concave *density);
 double polya_log_concave_draw(const polya_log_concave *density, polya_rng *rng);
 
 /*
- * The density as Chebyshev series on panels, from about 200 evaluations. An object, to be
+ * The density as Chebyshev series on panels, from about 150 evaluations. An object, to be
  * released; it keeps no pointer to the density, and several threads may use it.
  */
 typedef struct polya_tabulated polya_tabulated;
@@ -53,7 +53,7 @@ typedef struct polya_expectation {
 
 /*
  * By Gauss rules whose weight is the density itself, between the kinks, halving the worst piece
- * until the tolerance is met: from 7 nodes a piece. `error` estimates the largest absolute error.
+ * until the tolerance is met: from 9 nodes a piece. `error` estimates the largest absolute error.
  */
 polya_status polya_tabulated_expect(const polya_tabulated *table, const polya_expectation *job,
                                     double *values, double *error);
