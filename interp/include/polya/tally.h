@@ -59,6 +59,7 @@ double polya_tally_count(const polya_tally *tally, polya_value key);
 const double *polya_tally_point(const polya_tally *tally, size_t index);
 /* The distinct values in the order of `counts`: an array, a matrix, or labels if any is a string. */
 polya_status polya_tally_values(const polya_tally *tally, polya_value *values);
+polya_status polya_tally_counts(const polya_tally *tally, polya_array **counts);
 
 /* `size` of the observations, without replacement; listed only if the tally is. */
 polya_status polya_tally_subsample(const polya_tally *tally, double size, polya_rng *rng,

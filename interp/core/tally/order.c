@@ -1,0 +1,90 @@
+/* A tally's values in ascending order, in which nothing is left of the order of the data. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/tally/listing.h"
+#include "core/tally/spectrum.h"
+#include "polya/sort.h"
+#include "polya/work.h"
+
+static int compare_texts(const polya_text *a, const polya_text *b)
+{
+    const int order = memcmp(a->bytes, b->bytes, a->length < b->length ? a->length : b->length);
+    return order != 0 ? order : (a->length > b->length) - (a->length < b->length);
+}
+
+static int compare_values(const void *first, const void *second, void *context)
+{
+    const polya_tally *tally = context;
+    const size_t i = *(const size_t *)first, j = *(const size_t *)second;
+    const polya_text *a = tally->values.keys[i].object, *b = tally->values.keys[j].object;
+    if (tally->dimension == 1 && (a || b))
+        return a && b ? compare_texts(a, b) : a ? 1 : -1;
+    const double *x = polya_tally_point(tally, i), *y = polya_tally_point(tally, j);
+    for (size_t axis = 0; axis < tally->dimension; axis++)
+        if (x[axis] != y[axis])
+            return x[axis] < y[axis] ? -1 : 1;
+    return 0;
+}
+
+static bool is_ordered(const polya_tally *tally)
+{
+    for (size_t i = 1; i < tally->values.count; i++)
+        if (compare_values(&(size_t){i - 1}, &i, (void *)tally) > 0)
+            return false;
+    return true;
+}
+
+polya_status tally_order(const polya_tally *tally, size_t **order)
+{
+    const size_t count = tally->values.count;
+    POLYA_NEED(*order = polya_alloc(count, sizeof **order));
+    for (size_t i = 0; i < count; i++)
+        (*order)[i] = i;
+    if (is_ordered(tally))
+        return POLYA_OK;
+    if (tally->dimension > 1 || tally->texts > 0) {
+        qsort_r(*order, count, sizeof **order, compare_values, (void *)tally);
+        return POLYA_OK;
+    }
+    POLYA_OWNED_VALUE numbers = {0};
+    POLYA_TRY(polya_tally_values(tally, &numbers));
+    return polya_argsort(polya_points_of(numbers).values, count, *order, NULL);
+}
+
+polya_status tally_rearranged(const polya_tally *tally, const size_t *order, const double *counts,
+                              polya_tally **result)
+{
+    POLYA_OWNED polya_tally *made = polya_tally_new();
+    POLYA_NEED(made);
+    made->dimension = tally->dimension;
+    for (size_t i = 0; i < tally->values.count; i++) {
+        if (counts[order[i]] == 0)
+            continue;
+        const polya_value key = tally->values.keys[order[i]];
+        uint32_t index;
+        POLYA_TRY(polya_poll((double)i, (double)tally->values.count));
+        POLYA_TRY(polya_dictionary_add(&made->values, key, &index));
+        POLYA_TRY(polya_reserve(&made->counts, &made->count_capacity, made->values.count,
+                                sizeof *made->counts));
+        made->counts[index] = counts[order[i]];
+        made->texts += made->dimension == 1 && !polya_is_number(key);
+    }
+    POLYA_TRY(spectrum_set(made, made->counts, NULL, made->values.count));
+    *result = POLYA_STEAL(made);
+    return POLYA_OK;
+}
+
+polya_status polya_tally_of(polya_value data, const double *counts, polya_tally **tally)
+{
+    POLYA_OWNED polya_tally *arrived = polya_tally_new();
+    POLYA_NEED(arrived);
+    POLYA_TRY(tally_add_counted(&arrived, data, counts, NULL, NULL));
+    if (is_ordered(arrived)) {
+        *tally = POLYA_STEAL(arrived);
+        return POLYA_OK;
+    }
+    POLYA_SCRATCH size_t *order = NULL;
+    POLYA_TRY(tally_order(arrived, &order));
+    return tally_rearranged(arrived, order, arrived->counts, tally);
+}
