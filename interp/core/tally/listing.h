@@ -2,6 +2,7 @@
 #ifndef POLYA_CORE_LISTING_H
 #define POLYA_CORE_LISTING_H
 
+#include "polya/param.h"
 #include "polya/tally.h"
 
 /* As polya_tally_add, with a count for each item unless `counts` is NULL. */
