@@ -1,0 +1,104 @@
+/* The profiles of the stationary kernels (Rasmussen and Williams, 2006, section 4.2). */
+#include "profile.h"
+
+#include <gsl/gsl_sf_bessel.h>
+
+#include "polya/special.h"
+#include "polya/vecmath.h"
+
+/* Correlations below e^-300 are 0, so that their products in BLAS are not slow subnormals. */
+static const double FAR = 300;
+
+static inline double capped(double x)
+{
+    return x < FAR ? x : FAR;
+}
+
+static inline double decay(double x)
+{
+    return exp(-capped(x)) * (x < FAR ? 1 : 0);
+}
+
+POLYA_VECTORIZED void profile_gaussian(double shape, double factor, size_t count, double *values,
+                                       double *slopes)
+{
+    (void)shape;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        values[i] = factor * decay(values[i] / 2);
+    if (!slopes)
+        return;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        slopes[i] = -values[i] / 2;
+}
+
+/* With r = sqrt(2 nu s): e^-r times 1, 1 + r, or 1 + r + r^2 / 3. */
+POLYA_VECTORIZED static void half_integer_matern(double nu, double factor, size_t count,
+                                                 double *values, double *slopes)
+{
+    const double linear = nu > 1 ? 1 : 0, quadratic = nu > 2 ? 1.0 / 3 : 0;
+    if (slopes) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            const double r = capped(sqrt(2 * nu * values[i]));
+            const double rough = (1 - linear) / (r > 0 ? r : 1);
+            const double smooth = linear + quadratic * (r - 2);
+            slopes[i] = -factor * nu * (rough + smooth) * decay(r);
+        }
+    }
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const double r = capped(sqrt(2 * nu * values[i]));
+        values[i] = factor * (1 + r * (linear + r * quadratic)) * decay(r);
+    }
+}
+
+/* log of r^order K_order(r), for r > 0. */
+static double log_bessel_term(double order, double r)
+{
+    return order * log(r) + gsl_sf_bessel_lnKnu(fabs(order), r);
+}
+
+void profile_matern(double nu, double factor, size_t count, double *values, double *slopes)
+{
+    if (nu == 0.5 || nu == 1.5 || nu == 2.5) {
+        half_integer_matern(nu, factor, count, values, slopes);
+        return;
+    }
+    const double log_front = (1 - nu) * M_LN2 - polya_log_gamma(nu);
+    for (size_t i = 0; i < count; i++) {
+        const double r = sqrt(2 * nu * values[i]);
+        const bool between = r > 1e-100 && r < FAR;
+        values[i] = r < FAR ? factor : 0;
+        if (between)
+            values[i] *= fmin(1, exp(log_front + log_bessel_term(nu, r)));
+        if (slopes)
+            slopes[i] = between ? -factor * nu * exp(log_front + log_bessel_term(nu - 1, r)) : 0;
+    }
+}
+
+POLYA_VECTORIZED void profile_rational(double alpha, double factor, size_t count, double *values,
+                                       double *slopes)
+{
+    if (slopes) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            slopes[i] = -factor / 2 * decay((alpha + 1) * log1p(values[i] / (2 * alpha)));
+    }
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        values[i] = factor * decay(alpha * log1p(values[i] / (2 * alpha)));
+}
+
+POLYA_VECTORIZED double profile_rational_by_alpha(double alpha, size_t count, const double *squares,
+                                                  const double *weights)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++) {
+        const double u = squares[i] / (2 * alpha), log_base = log1p(u);
+        sum += weights[i] * decay(alpha * log_base) * (u / (1 + u) - log_base);
+    }
+    return sum;
+}
