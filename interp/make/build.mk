@@ -2,7 +2,7 @@
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers \
-	-Wno-overlength-strings -Werror
+	-Wno-overlength-strings -Wno-unused-parameter -Werror
 LANGUAGE := -std=c11 -D_GNU_SOURCE -fopenmp-simd -fno-math-errno -fno-trapping-math
 INCLUDES := -Iinterp/include $(shell pkg-config --cflags lua5.4 openblas 2>/dev/null \
 	| sed 's/-I/-isystem /g')

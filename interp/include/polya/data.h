@@ -67,6 +67,7 @@ typedef struct polya_table {
     polya_value *items;
     size_t field_count, field_capacity;
     polya_field *fields;
+    const polya_param *layout; /* for checked options, what names each item */
 } polya_table;
 
 extern const polya_type polya_table_type;
@@ -74,6 +75,8 @@ extern const polya_type polya_table_type;
 polya_table *polya_table_new(size_t count);
 /* Appends a field whose key is new. Takes over the value, even on failure. */
 polya_status polya_table_put(polya_table *table, const char *key, polya_value value);
+/* The same under a key of any kind, which it also takes over. */
+polya_status polya_table_append(polya_table *table, polya_value key, polya_value value);
 /* The same for an object straight from its constructor, so NULL is a failure. */
 polya_status polya_table_give(polya_table *table, const char *key, void *new_object);
 /* Borrowed; nil if absent. */
@@ -94,6 +97,12 @@ extern const polya_type polya_labels_type;
 /* Retains the levels. The codes are not yet set. */
 polya_labels *polya_labels_new(size_t count, const polya_table *levels);
 
+/* Of data, which is any value whose type has a polya_sequence; NULL for the rest. */
+const polya_sequence *polya_sequence_of(polya_value data);
+/* The items at these indices, from 0. Fails if the data have no order, as a tally has none. */
+polya_status polya_select(polya_value data, const size_t *indices, size_t count,
+                          polya_value *result);
+
 /* A function of the user's. Call it only from the thread that runs Lua, never from a task. */
 typedef struct polya_callback polya_callback;
 struct polya_callback {
@@ -101,6 +110,7 @@ struct polya_callback {
     polya_status (*call)(const polya_callback *self, const polya_value *args, size_t count,
                          polya_value *result);
     void (*forget)(polya_callback *self);
+    const void *identity; /* the same for the same function */
 };
 
 extern const polya_type polya_callback_type;

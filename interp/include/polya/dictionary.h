@@ -21,6 +21,8 @@ polya_status polya_dictionary_add(polya_dictionary *dictionary, polya_value key,
 /* The same, making a text only if it is new. */
 polya_status polya_dictionary_add_text(polya_dictionary *dictionary, const char *bytes,
                                        size_t length, uint32_t *index);
+/* In a long loop, call this with the polya_hash of the key some 16 steps ahead. */
+void polya_dictionary_prefetch(const polya_dictionary *dictionary, uint64_t hash);
 /* Forgets all but the first `count` keys, in time proportional to those forgotten. */
 void polya_dictionary_truncate(polya_dictionary *dictionary, size_t count);
 polya_status polya_dictionary_copy(polya_dictionary *copy, const polya_dictionary *original);

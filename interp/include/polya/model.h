@@ -16,6 +16,7 @@ typedef struct polya_model {
     uint64_t fingerprint;       /* of those observations, whatever their order */
     size_t fitted;              /* how many numbers `fit` chose */
     polya_text *note;           /* what `fit` has to say, or NULL */
+    size_t depth;               /* of the models nested in its parameters */
     polya_value params[];       /* as the family declared them */
 } polya_model;
 
@@ -53,7 +54,9 @@ struct polya_family {
     polya_status (*clone)(polya_model *copy, const polya_model *model);
     /* The state may be NULL or half built. */
     void (*destroy)(polya_model *model);
-    /* Adds to the printed name and parameters, starting with ", ". */
+    /* Prints in place of the name and parameters, as "a + b" does for a sum. */
+    void (*title)(const polya_model *model, FILE *out);
+    /* Adds to the printed name, parameters and n, starting with ", ". */
     void (*describe)(const polya_model *model, FILE *out);
 
     /* The arguments of `observe`: the data, or x and y if supervised, and then any options. */
@@ -106,6 +109,13 @@ polya_model *polya_model_is(polya_value value, const polya_family *family);
 polya_status polya_model_new(const polya_family *family, const polya_value *params,
                              polya_model **model);
 polya_status polya_model_clone(const polya_model *model, polya_model **copy);
+
+/*
+ * A partition prior's fitted number may be given as a law, for a sampler to learn. The parameter's
+ * `.object` is then that law and its `.number` the law's median. The model's own verbs refuse.
+ */
+bool polya_model_has_hyperprior(const polya_model *model);
+polya_status polya_model_refuse_hyperprior(const polya_model *model);
 
 /* The parameter with this name, borrowed; nil if there is none. */
 polya_value polya_model_param(const polya_model *model, const char *name);

@@ -77,12 +77,17 @@ bool polya_range_holds(polya_range range, double x);
 polya_status polya_check(const polya_param *param, polya_value given, polya_value *checked);
 /* Checks a table of named fields, giving one value for each parameter. */
 polya_status polya_check_fields(const polya_param *params, polya_value table, polya_value *checked);
+/* Only that it is nil or a table, and has no field but these. */
+polya_status polya_check_names(const polya_param *params, polya_value table);
 void polya_values_clear(polya_value *values, size_t count);
 
 /* What the parameter allows, in words: "a number in [0, 1)". */
 void polya_describe_allowed(const polya_param *param, FILE *out);
 /* The candidate that `name` is a likely slip for, or NULL. */
 const char *polya_nearest_name(const char *name, const char *const *candidates, size_t count);
+/* Fails with "unknown `what` 'name'", and the nearest of the names or else all of them. */
+polya_status polya_refuse_name(const char *what, const char *name, const char *const *names,
+                               size_t count);
 
 /* The options of an argument declared with `fields`, in their declared order. */
 static inline const polya_value *polya_options(polya_value argument)

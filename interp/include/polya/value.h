@@ -119,7 +119,24 @@ void polya_release_at(void *address);
 bool polya_equal(polya_value a, polya_value b);
 /* Of a flag, a number or a text. 1 and 1.0 hash alike, as do 0 and -0. */
 uint64_t polya_hash(polya_value scalar);
-uint64_t polya_hash_mix(uint64_t bits);
+
+/* The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). */
+static inline uint64_t polya_hash_mix(uint64_t bits)
+{
+    bits += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+static inline uint64_t polya_hash_number(double number)
+{
+    const union {
+        double number;
+        uint64_t bits;
+    } key = {number + 0.0}; /* the sum turns -0 into 0 */
+    return polya_hash_mix(key.bits);
+}
 
 /* Writes the short summary that `print` shows. */
 void polya_describe(polya_value value, FILE *out);
@@ -152,6 +169,9 @@ typedef struct polya_implementation {
 
 /* The table by which an object, or a model's family, implements an interface; or NULL. */
 const void *polya_ask(const void *object, const polya_interface *interface);
+
+/* All of an object's interfaces, ending with {0}. */
+const polya_implementation *polya_interfaces_of(const void *object);
 
 /* Makes a type usable as data, which studies count, cut and reorder. Gives `#x` and `x[i]`. */
 typedef struct polya_sequence {
