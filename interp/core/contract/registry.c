@@ -198,22 +198,36 @@ static polya_status complete(polya_registered *entry)
     return check_functions(plugin->functions);
 }
 
+static void discard(polya_registered *entry)
+{
+    polya_free(entry->families);
+    polya_free(entry->metrics);
+    polya_free(entry);
+}
+
 polya_status polya_register(const polya_plugin *plugin)
 {
     if (polya_find_registered(plugin))
         return POLYA_OK;
-    POLYA_SCRATCH polya_registered *entry = polya_alloc_zeroed(1, sizeof *entry);
+    polya_registered *entry = polya_alloc_zeroed(1, sizeof *entry);
     POLYA_NEED(entry);
     entry->declared = plugin;
     const polya_status status = complete(entry);
     if (status != POLYA_OK) {
-        polya_free(entry->families);
-        polya_free(entry->metrics);
+        discard(entry);
         return status;
     }
     polya_registered **end = &first;
     while (*end)
         end = &(*end)->next;
-    *end = POLYA_STEAL(entry);
+    *end = entry;
     return POLYA_OK;
+}
+
+void polya_unregister_last(void)
+{
+    polya_registered **last = &first;
+    while ((*last)->next)
+        last = &(*last)->next;
+    discard(POLYA_STEAL(*last));
 }

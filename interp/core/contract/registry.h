@@ -17,5 +17,7 @@ typedef struct polya_registered {
 
 const polya_registered *polya_first_registered(void);
 const polya_registered *polya_find_registered(const polya_plugin *declared);
+/* Undoes the latest registration, of which nothing has been made yet. */
+void polya_unregister_last(void);
 
 #endif

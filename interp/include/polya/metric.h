@@ -2,7 +2,7 @@
 #ifndef POLYA_METRIC_H
 #define POLYA_METRIC_H
 
-#include "polya/value.h"
+#include "polya/model.h"
 
 typedef enum polya_distance_kind {
     POLYA_EXACT,
@@ -48,5 +48,9 @@ typedef struct polya_metric {
 polya_status polya_measure_distance(polya_value a, polya_value b,
                                     const polya_distance_options *options,
                                     polya_distance *distance);
+
+/* Where to compare two supervised models: `at`, checked, or if that is nil the inputs seen. */
+polya_status polya_distance_inputs(const polya_model *a, const polya_model *b, polya_value at,
+                                   polya_value *inputs);
 
 #endif
