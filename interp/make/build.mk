@@ -69,7 +69,7 @@ $(BUILD)/obj/plugins/%.o: plugins/%.c | build-packages
 $(LIBRARY): $(call objects_in,interp/core interp/lua)
 	@mkdir -p $(@D)
 	$(LINK) $(SHARED) -Wl,-soname,libpolya.so -Wl,-z,nodelete $^ $(NUMERIC_LIBS) -lnlopt -lcsv \
-		-ljansson -o $@
+		-ljansson -lunistring -o $@
 
 $(PROGRAM): $(call objects_in,interp/cli) $(LIBRARY)
 	@mkdir -p $(@D)

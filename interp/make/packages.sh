@@ -25,6 +25,7 @@ missing_build() {
     need libnlopt-dev module nlopt
     need libjansson-dev module jansson
     need libcsv-dev header csv.h
+    need libunistring-dev header uninorm.h
 }
 
 missing_test() {

@@ -74,9 +74,13 @@ struct polya_family {
     polya_status (*gradient)(const polya_model *model, double *gradient);
     /* Tightens a fitted parameter's range, given the others; those not narrowed are set first. */
     void (*narrow)(const polya_value *params, size_t index, polya_range *range);
+    /* The step that counts as 1 for a fitted parameter without bounds, such as a mean. */
+    double (*unit)(const polya_model *posterior, size_t index);
     /* Starting point number `attempt` for `fit`, scaled to the data; NULL when there are no more. */
     polya_status (*start)(const polya_model *prior, const polya_value *data, size_t attempt,
                           polya_model **start);
+    /* From how many of the best starting points to search; by default one. */
+    size_t (*searches)(const polya_model *posterior);
     /* Fails with POLYA_UNDEFINED if the data that the model saw give no optimum. */
     polya_status (*check_fit)(const polya_model *posterior);
 
