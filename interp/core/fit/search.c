@@ -1,0 +1,234 @@
+/* Bounded search with NLopt: L-BFGS where the family has a gradient, and else BOBYQA. */
+#include "core/fit/search.h"
+
+#include <float.h>
+#include <string.h>
+
+#include <nlopt.h>
+
+#include "core/fit/space.h"
+#include "polya/work.h"
+
+enum { MOST_RESTARTS = 12, EVALUATIONS_PER_AXIS = 400 };
+
+typedef struct search {
+    const polya_fit_problem *problem;
+    const polya_model *origin; /* where the search began; the space points into it */
+    polya_space space;
+    polya_candidate *best;
+    double position[POLYA_MAX_AXES]; /* of the best */
+    double scale;                    /* the optimiser sees the evidence divided by this */
+    nlopt_opt optimizer;
+    polya_status stopped;
+} search;
+
+polya_status polya_fit_inform(const polya_fit_problem *problem, const polya_model *informed,
+                              polya_model *prior, polya_estimate *evidence)
+{
+    POLYA_TRY(polya_poll(0, 0));
+    if (informed && prior->family->carry)
+        POLYA_TRY(polya_model_carry(prior, informed));
+    else
+        POLYA_TRY(polya_model_observe(prior, problem->data));
+    POLYA_TRY(polya_model_log_evidence(prior, evidence));
+    if (!isfinite(evidence->value))
+        return POLYA_FAIL(POLYA_NUMERICAL, "the data are impossible under %s",
+                          polya_show(polya_wrap(prior)).text);
+    return POLYA_OK;
+}
+
+static polya_status try_position(const search *state, const double *position, polya_candidate *tried)
+{
+    double values[POLYA_MAX_AXES];
+    polya_space_values(&state->space, position, values);
+    *polya_rng_default() = state->problem->rng;
+    POLYA_TRY(polya_model_at(state->origin, values, &tried->posterior));
+    return polya_fit_inform(state->problem, state->origin, tried->posterior, &tried->evidence);
+}
+
+static void keep(search *state, const double *position, const polya_candidate *tried)
+{
+    polya_retain(tried->posterior);
+    polya_release(state->best->posterior);
+    *state->best = *tried;
+    memmove(state->position, position, state->space.axis_count * sizeof *position);
+}
+
+static void release_candidate(polya_candidate *candidate)
+{
+    polya_release(candidate->posterior);
+}
+
+#define OWNED_CANDIDATE __attribute__((cleanup(release_candidate))) polya_candidate
+
+static bool is_at_best(const search *state, const double *position)
+{
+    return memcmp(position, state->position, state->space.axis_count * sizeof *position) == 0;
+}
+
+static polya_status evaluate(search *state, const double *position, double *evidence, double *gradient)
+{
+    OWNED_CANDIDATE tried = {0};
+    if (is_at_best(state, position))
+        tried = (polya_candidate){polya_retain(state->best->posterior), state->best->evidence};
+    else
+        POLYA_TRY(try_position(state, position, &tried));
+    if (tried.evidence.value > state->best->evidence.value)
+        keep(state, position, &tried);
+    *evidence = tried.evidence.value;
+    if (!gradient)
+        return POLYA_OK;
+    double by_values[POLYA_MAX_AXES] = {0};
+    POLYA_TRY(tried.posterior->family->gradient(tried.posterior, by_values));
+    polya_space_pull_back(&state->space, position, by_values, gradient);
+    return POLYA_OK;
+}
+
+/* Parameters that the family cannot use are only a bad place to be; anything else ends the fit. */
+static bool is_fatal(polya_status status)
+{
+    return status == POLYA_INTERRUPTED || status == POLYA_NO_MEMORY || status == POLYA_IO;
+}
+
+static double objective(unsigned axes, const double *position, double *gradient, void *context)
+{
+    search *state = context;
+    double evidence;
+    const polya_status status = state->stopped ? state->stopped : evaluate(state, position, &evidence, gradient);
+    if (is_fatal(status)) {
+        state->stopped = status;
+        nlopt_force_stop(state->optimizer);
+    }
+    if (status != POLYA_OK) /* finite, since the optimisers interpolate */
+        evidence = state->best->evidence.value - 100 - 0.1 * fabs(state->best->evidence.value);
+    for (unsigned j = 0; gradient && j < axes; j++)
+        gradient[j] = status == POLYA_OK ? gradient[j] / state->scale : 0;
+    return evidence / state->scale;
+}
+
+/* A gain in log evidence that is too small to matter, or to tell from rounding or noise. */
+static double negligible(const search *state)
+{
+    const polya_estimate evidence = state->best->evidence;
+    return fmax(fmax(1e-9, 64 * DBL_EPSILON * fabs(evidence.value)), evidence.error);
+}
+
+static void configure(search *state, double first_step)
+{
+    const bool noisy = state->best->evidence.error > 0;
+    nlopt_opt optimizer = state->optimizer;
+    nlopt_set_max_objective(optimizer, objective, state);
+    nlopt_set_lower_bounds(optimizer, state->space.low);
+    nlopt_set_upper_bounds(optimizer, state->space.high);
+    nlopt_set_initial_step1(optimizer, first_step);
+    nlopt_set_xtol_abs1(optimizer, noisy ? 0.1 : 1e-7);
+    nlopt_set_maxeval(optimizer, EVALUATIONS_PER_AXIS * (int)state->space.axis_count);
+    if (state->origin->family->gradient)
+        nlopt_set_ftol_abs(optimizer, 1e-7 / state->scale);
+}
+
+static polya_status run_optimizer(search *state, nlopt_algorithm algorithm, double first_step,
+                                  nlopt_result *outcome)
+{
+    state->optimizer = nlopt_create(algorithm, (unsigned)state->space.axis_count);
+    if (!state->optimizer)
+        return POLYA_FAIL(POLYA_NO_MEMORY, "not enough memory");
+    configure(state, first_step);
+    double position[POLYA_MAX_AXES], reached;
+    memcpy(position, state->position, sizeof position);
+    *outcome = nlopt_optimize(state->optimizer, position, &reached);
+    nlopt_destroy(state->optimizer);
+    return state->stopped;
+}
+
+/*
+ * A quadratic model can collapse in a curved valley, and a line search can fail, so the search
+ * starts afresh from its best point until that gains nothing.
+ */
+static polya_status climb(search *state)
+{
+    const bool has_gradient = state->origin->family->gradient;
+    state->scale = has_gradient ? fmax(1, state->origin->n / 10) : 1;
+    for (int run = 0; run < MOST_RESTARTS; run++) {
+        const double before = state->best->evidence.value;
+        nlopt_result outcome;
+        POLYA_TRY(run_optimizer(state, has_gradient ? NLOPT_LD_LBFGS : NLOPT_LN_BOBYQA,
+                                run == 0 ? 1 : 0.25, &outcome));
+        const bool converged = outcome > 0 && outcome != NLOPT_MAXEVAL_REACHED;
+        const double gain = state->best->evidence.value - before;
+        if (converged && (has_gradient || state->best->evidence.error > 0))
+            return POLYA_OK;
+        if (gain <= (has_gradient ? 1e-5 : 0) + 1000 * negligible(state))
+            return POLYA_OK;
+    }
+    return POLYA_FAIL(POLYA_NUMERICAL, "the search did not converge; it had reached %s",
+                      polya_show(polya_wrap(state->best->posterior)).text);
+}
+
+/* The evidence may flatten out toward an end, where a search stops short. */
+static polya_status try_end(search *state, size_t axis, double end)
+{
+    double position[POLYA_MAX_AXES];
+    memcpy(position, state->position, sizeof position);
+    position[axis] = end;
+    OWNED_CANDIDATE tried = {0};
+    const polya_status status = try_position(state, position, &tried);
+    if (status == POLYA_OK && tried.evidence.value >= state->best->evidence.value - negligible(state))
+        keep(state, position, &tried);
+    return is_fatal(status) ? status : POLYA_OK;
+}
+
+static polya_status try_ends(search *state)
+{
+    const polya_space *space = &state->space;
+    for (size_t j = 0; j < space->axis_count; j++) {
+        const double at = state->position[j], moved = at - space->start[j];
+        const bool is_bounded = space->axes[j].unit > 0;
+        const double end = (is_bounded ? at < 2 : moved < 0) ? space->low[j] : space->high[j];
+        if (at != end && (is_bounded ? fabs(at - end) < 1e-3 : fabs(moved) > 7))
+            POLYA_TRY(try_end(state, j, end));
+    }
+    return POLYA_OK;
+}
+
+static polya_status note_boundaries(const search *state, polya_model *fitted)
+{
+    const polya_space *space = &state->space;
+    double values[POLYA_MAX_AXES];
+    char note[POLYA_MESSAGE_SIZE] = "";
+    polya_space_values(space, state->position, values);
+    for (size_t j = 0; j < space->axis_count; j++) {
+        const size_t used = strlen(note);
+        if (state->position[j] <= space->low[j] || state->position[j] >= space->high[j])
+            snprintf(note + used, sizeof note - used, "%s%s = %.3g", used ? ", " : "fitted on the boundary ",
+                     polya_space_name(space, j), values[space->axes[j].coordinate]);
+    }
+    polya_release(POLYA_STEAL(fitted->note));
+    if (note[0])
+        POLYA_NEED(fitted->note = polya_text_from(note));
+    return POLYA_OK;
+}
+
+static polya_status find_optimum(search *state)
+{
+    POLYA_TRY(polya_space_around(state->origin, state->problem->fixed, &state->space));
+    memcpy(state->position, state->space.start, sizeof state->position);
+    if (state->space.axis_count == 0)
+        return POLYA_OK;
+    POLYA_TRY(climb(state));
+    if (state->best->evidence.error == 0)
+        POLYA_TRY(try_ends(state));
+    state->best->posterior->fitted = state->space.axis_count;
+    return note_boundaries(state, state->best->posterior);
+}
+
+polya_status polya_fit_search(const polya_fit_problem *problem, polya_candidate *candidate)
+{
+    POLYA_SCRATCH search *state = polya_alloc_zeroed(1, sizeof *state);
+    POLYA_NEED(state);
+    POLYA_OWNED polya_model *origin = polya_retain(candidate->posterior);
+    state->problem = problem;
+    state->origin = origin;
+    state->best = candidate;
+    return find_optimum(state);
+}
