@@ -1,4 +1,4 @@
-/* Gamma and beta draws. */
+/* Gamma, beta and Student draws. */
 #include <math.h>
 
 #include "polya/variates.h"
@@ -51,4 +51,12 @@ double polya_random_beta(polya_rng *rng, double a, double b)
     }
     const double log_share = polya_random_log_gamma(rng, a);
     return 1 / (1 + exp(polya_random_log_gamma(rng, b) - log_share));
+}
+
+double polya_random_student(polya_rng *rng, double df)
+{
+    const double z = polya_random_normal(rng), shape = df / 2;
+    if (shape >= 0.25)
+        return z * sqrt(shape / polya_random_gamma(rng, shape));
+    return z * sqrt(shape) * exp(-0.5 * polya_random_log_gamma(rng, shape));
 }

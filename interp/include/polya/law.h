@@ -42,7 +42,7 @@ typedef struct polya_law_table {
     /* One number for each dimension. */
     polya_status (*mean)(const polya_law *law, double *mean);
     polya_status (*sd)(const polya_law *law, double *sd);
-    /* NULL if the law is diffuse. */
+    /* NULL if the law is diffuse. For atoms beside a density, use polya_law_mixture. */
     polya_status (*split)(const polya_law *law, polya_measure **atoms, polya_law **diffuse);
     /* For a type with `split` whose values do not all have atoms. */
     bool (*has_atoms)(const polya_law *law);

@@ -10,6 +10,7 @@ double polya_random_exponential(polya_rng *rng);
 double polya_random_gamma(polya_rng *rng, double shape);
 double polya_random_log_gamma(polya_rng *rng, double shape);
 double polya_random_beta(polya_rng *rng, double a, double b);
+double polya_random_student(polya_rng *rng, double df);
 double polya_random_poisson(polya_rng *rng, double mean);
 double polya_random_binomial(polya_rng *rng, double trials, double chance);
 /* How many of `marked` items are among `drawn` taken without replacement from marked + others. */

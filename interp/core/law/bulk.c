@@ -1,0 +1,185 @@
+/* A law's functions and draws over whole arrays, in tasks for the pool. */
+#include "core/law/laws.h"
+#include "core/law/sketch.h"
+#include "polya/vecmath.h"
+
+/* Efforts are in nanoseconds. */
+#define TASK_EFFORT 1e6
+#define WORTH_SKETCHING_EACH 50
+#define WORTH_SKETCHING_ALL 5e5
+
+enum { MAX_TASK_POINTS = 8192, MIN_SKETCH_POINTS = 1000, TASK_DRAWS = 16384 };
+
+typedef struct evaluation {
+    const polya_law *law;
+    polya_law_function function;
+    const double *points;
+    double *values;
+    size_t count, per_task;
+    polya_sketch sketch;
+    double origin; /* of the sketch of a tail probability */
+} evaluation;
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static bool is_quantile(polya_law_function function)
+{
+    return function == POLYA_LAW_QUANTILE || function == POLYA_LAW_UPPER_QUANTILE;
+}
+
+static double exact_value(const evaluation *job, double x)
+{
+    if (is_quantile(job->function))
+        return (job->function == POLYA_LAW_QUANTILE ? polya_law_quantile
+                                                    : polya_law_upper_quantile)(job->law, x);
+    return (job->function == POLYA_LAW_CDF ? polya_law_cdf : polya_law_survival)(job->law, x);
+}
+
+/* A sketch is finest near 0, so both ends of a quantile function are moved there. */
+static double sketch_argument(const evaluation *job, double x)
+{
+    return is_quantile(job->function) ? x - (x > 0.5) : x - job->origin;
+}
+
+static double sketched_function(double t, void *context)
+{
+    const evaluation *job = context;
+    if (!is_quantile(job->function))
+        return exact_value(job, job->origin + t);
+    const bool upper = (job->function == POLYA_LAW_UPPER_QUANTILE) != (t < 0);
+    return (upper ? polya_law_upper_quantile : polya_law_quantile)(job->law, fabs(t));
+}
+
+static polya_status build_sketch(evaluation *job)
+{
+    if (!is_quantile(job->function)) {
+        const double median = polya_law_quantile(job->law, 0.5);
+        const double spread = polya_law_quantile(job->law, 0.75) - median;
+        job->origin = fabs(median) > 4 * spread && isfinite(median) ? median : 0;
+    }
+    POLYA_TRY(polya_sketch_open(&job->sketch));
+    for (size_t i = 0; i < job->count; i++)
+        polya_sketch_expect(&job->sketch, sketch_argument(job, job->points[i]));
+    job->sketch.slots[0] = 0; /* probabilities 0 and 1 would share it */
+    return polya_sketch_fit_pieces(&job->sketch, sketched_function, job,
+                                   polya_law_has_atoms(job->law));
+}
+
+POLYA_VECTORIZED static void exponentiate(double *values, size_t count)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        values[i] = exp(values[i]);
+}
+
+static void evaluate_densities(const evaluation *job, size_t first, size_t end)
+{
+    const polya_law *law = job->law;
+    const polya_law_table *table = polya_law_table_of(law);
+    for (size_t i = first; i < end; i++) {
+        const double *point = job->points + i * law->dimension;
+        const bool is_plain = law->dimension == 1 && isfinite(*point);
+        job->values[i] = is_plain ? table->log_pdf(law, point) : polya_law_log_pdf(law, point);
+    }
+    if (job->function == POLYA_LAW_PDF)
+        exponentiate(job->values + first, end - first);
+}
+
+static polya_status evaluate_task(void *context, size_t index)
+{
+    const evaluation *job = context;
+    const size_t first = index * job->per_task, end = smaller(first + job->per_task, job->count);
+    if (job->function == POLYA_LAW_PDF || job->function == POLYA_LAW_LOG_PDF) {
+        evaluate_densities(job, first, end);
+        return POLYA_OK;
+    }
+    const double ceiling = is_quantile(job->function) ? INFINITY : 1;
+    for (size_t i = first; i < end; i++) {
+        double value;
+        if (job->sketch.fits &&
+            polya_sketch_read(&job->sketch, sketch_argument(job, job->points[i]), &value))
+            job->values[i] = value > ceiling ? ceiling : value;
+        else
+            job->values[i] = exact_value(job, job->points[i]);
+    }
+    return POLYA_OK;
+}
+
+static polya_status run_tasks(polya_task *task, void *job, size_t count, size_t per_task)
+{
+    if (count <= per_task)
+        return task(job, 0);
+    return polya_parallel_for((count + per_task - 1) / per_task, task, job);
+}
+
+static polya_status check_on_line(const polya_law *law)
+{
+    if (law->dimension == 1)
+        return POLYA_OK;
+    return POLYA_FAIL(POLYA_UNDEFINED, "this needs a law on the line, but %s has %zu dimensions",
+                      polya_show(polya_wrap(law)).text, law->dimension);
+}
+
+polya_status polya_law_evaluate(const polya_law *law, polya_law_function function,
+                                const double *points, size_t count, double *values)
+{
+    const bool is_density = function == POLYA_LAW_PDF || function == POLYA_LAW_LOG_PDF;
+    POLYA_TRY(is_density ? polya_law_prepare(law) : check_on_line(law));
+    const double each = polya_law_effort(law), effort = is_quantile(function) ? 8 * each : each;
+    evaluation job = {law, function, points, NULL, count, MAX_TASK_POINTS, {0}, 0};
+    job.values = values;
+    if (effort * MAX_TASK_POINTS > TASK_EFFORT)
+        job.per_task = (size_t)(TASK_EFFORT / effort) + 1;
+    polya_status status = POLYA_OK;
+    if (!is_density && count >= MIN_SKETCH_POINTS && each >= WORTH_SKETCHING_EACH &&
+        (double)count * effort >= WORTH_SKETCHING_ALL)
+        status = build_sketch(&job);
+    if (status == POLYA_OK)
+        status = run_tasks(evaluate_task, &job, count, job.per_task);
+    polya_sketch_close(&job.sketch);
+    return status;
+}
+
+typedef struct sampling {
+    const polya_law *law;
+    uint64_t key;
+    double *points;
+    size_t count, per_task;
+} sampling;
+
+static polya_status sample_task(void *context, size_t index)
+{
+    const sampling *job = context;
+    const size_t first = index * job->per_task;
+    polya_rng rng = polya_rng_stream(job->key, index);
+    polya_law_sample(job->law, &rng, job->points + first * job->law->dimension,
+                     smaller(job->per_task, job->count - first));
+    return POLYA_OK;
+}
+
+static polya_status sample_by_inversion(const polya_law *law, polya_rng *rng, double *points,
+                                        size_t count)
+{
+    POLYA_TRY(check_on_line(law));
+    for (size_t i = 0; i < count; i++)
+        points[i] = polya_random_uniform(rng);
+    return polya_law_evaluate(law, POLYA_LAW_QUANTILE, points, count, points);
+}
+
+polya_status polya_law_sample_many(const polya_law *law, polya_rng *rng, double *points,
+                                   size_t count)
+{
+    POLYA_TRY(polya_law_prepare(law));
+    if (!polya_law_table_of(law)->sample)
+        return sample_by_inversion(law, rng, points, count);
+    const size_t per_task = TASK_DRAWS / smaller(law->dimension, 256);
+    if (count <= per_task) {
+        polya_law_sample(law, rng, points, count);
+        return POLYA_OK;
+    }
+    sampling job = {law, polya_random_bits(rng), points, count, per_task};
+    return run_tasks(sample_task, &job, count, per_task);
+}

@@ -1,0 +1,99 @@
+/* The normal law on the line. */
+#include "core/law/parametric.h"
+
+typedef struct normal_law {
+    polya_law law;
+    double mean, sd;
+    double log_peak;
+} normal_law;
+
+const polya_param polya_normal_params[] = {
+    {"mean", "the centre", POLYA_NUMBER},
+    {"sd", "the standard deviation", POLYA_NUMBER, .range = POLYA_ABOVE(0)},
+    {0}};
+
+static polya_status set_up(polya_law *law)
+{
+    normal_law *self = (normal_law *)law;
+    self->log_peak = -log(self->sd) - POLYA_LOG_ROOT_TWO_PI;
+    return POLYA_OK;
+}
+
+static double log_pdf(const polya_law *law, const double *point)
+{
+    const normal_law *self = (const normal_law *)law;
+    const double z = (*point - self->mean) / self->sd;
+    return self->log_peak - 0.5 * z * z;
+}
+
+static double cdf(const polya_law *law, double x)
+{
+    const normal_law *self = (const normal_law *)law;
+    return polya_normal_cdf((x - self->mean) / self->sd);
+}
+
+static double survival(const polya_law *law, double x)
+{
+    const normal_law *self = (const normal_law *)law;
+    return polya_normal_cdf((self->mean - x) / self->sd);
+}
+
+static double quantile(const polya_law *law, double p)
+{
+    const normal_law *self = (const normal_law *)law;
+    return self->mean + self->sd * polya_normal_quantile(p);
+}
+
+static double upper_quantile(const polya_law *law, double q)
+{
+    const normal_law *self = (const normal_law *)law;
+    return self->mean - self->sd * polya_normal_quantile(q);
+}
+
+static void sample(const polya_law *law, polya_rng *rng, double *points, size_t count)
+{
+    const normal_law *self = (const normal_law *)law;
+    for (size_t i = 0; i < count; i++)
+        points[i] = self->mean + self->sd * polya_random_normal(rng);
+}
+
+static polya_status mean(const polya_law *law, double *value)
+{
+    const normal_law *self = (const normal_law *)law;
+    *value = self->mean;
+    return POLYA_OK;
+}
+
+static polya_status sd(const polya_law *law, double *value)
+{
+    const normal_law *self = (const normal_law *)law;
+    *value = self->sd;
+    return POLYA_OK;
+}
+
+static const polya_law_table table = {.abi = POLYA_ABI(polya_law_table),
+                                      .log_pdf = log_pdf,
+                                      .cdf = cdf,
+                                      .survival = survival,
+                                      .quantile = quantile,
+                                      .upper_quantile = upper_quantile,
+                                      .sample = sample,
+                                      .mean = mean,
+                                      .sd = sd,
+                                      .effort = polya_effort_light};
+
+POLYA_PARAMETRIC_TYPE(normal, "A value made by law.normal.", "print(law.normal(0, 1))");
+
+polya_status polya_law_normal(double mean, double sd, polya_law **law)
+{
+    if (sd == 0)
+        return polya_law_empirical((polya_points){1, 1, &mean}, NULL, law);
+    return polya_parametric_new(&polya_normal_type, (double[]){mean, sd}, law);
+}
+
+bool polya_law_is_normal(const polya_law *law, double *mean, double *sd)
+{
+    const bool has_type = law->object.type == &polya_normal_type || polya_law_is_mvnormal(law);
+    return has_type && law->dimension == 1 && polya_law_mean(law, mean) == POLYA_OK &&
+           polya_law_sd(law, sd) == POLYA_OK && *sd > 0;
+}
