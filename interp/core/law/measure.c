@@ -50,6 +50,7 @@ static void destroy(void *object)
     polya_measure *measure = object;
     polya_free(measure->atoms);
     polya_free(measure->weights);
+    polya_release(measure->names);
 }
 
 static void describe(const void *object, FILE *out)
@@ -70,6 +71,7 @@ static polya_status write_measure(const void *object, polya_value *fields)
     const polya_points atoms = {measure->count, measure->dimension, measure->atoms};
     POLYA_TRY(polya_give(&fields[0], polya_points_copy(atoms)));
     fields[2] = polya_number(measure->left_out);
+    fields[3] = polya_wrap(polya_retain(measure->names));
     return polya_give(&fields[1], polya_array_from(measure->weights, measure->count));
 }
 
@@ -88,6 +90,9 @@ static polya_status read_measure(const polya_value *fields, uint32_t version, po
     for (size_t i = 0; i < points.count; i++)
         measure->weights[i] = weights ? weights[i] : 1;
     measure->left_out = fields[2].number;
+    measure->names = polya_retain(fields[3].object);
+    if (measure->names && measure->names->count > measure->count)
+        return POLYA_FAIL(POLYA_INVALID, "a measure has more names than atoms");
     if (isinf(polya_measure_mass(measure)))
         return POLYA_FAIL(POLYA_INVALID, "the weights sum to infinity, but a mass must be finite");
     return polya_give(result, POLYA_STEAL(measure));
@@ -115,10 +120,12 @@ const polya_type polya_measure_type = {
             .example = "print(measure({0, 1.5}, {2, 0.5}))"},
     .destroy = destroy,
     .describe = describe,
-    .state = POLYA_PARAMS({"atoms", "where the atoms are", POLYA_ARRAY | POLYA_MATRIX},
-                          {"weights", "their weights", POLYA_ARRAY, .range = POLYA_AT_LEAST(0)},
-                          {"left_out", "the mass that a truncation left out", POLYA_NUMBER,
-                           .range = POLYA_BETWEEN(0, INFINITY)}),
+    .state =
+        POLYA_PARAMS({"atoms", "where the atoms are", POLYA_ARRAY | POLYA_MATRIX},
+                     {"weights", "their weights", POLYA_ARRAY, .range = POLYA_AT_LEAST(0)},
+                     {"left_out", "the mass that a truncation left out", POLYA_NUMBER,
+                      .range = POLYA_BETWEEN(0, INFINITY)},
+                     {"names", "the labels of the first atoms", POLYA_TABLE, .optional = true}),
     .state_version = 1,
     .write = write_measure,
     .read = read_measure,

@@ -18,15 +18,15 @@ static polya_status make_law(const double *mean, const double *sd, size_t dimens
     if (dimension == 0)
         return POLYA_FAIL(POLYA_INVALID, "mean is empty, but needs at least one coordinate");
     for (size_t j = 0; j < dimension; j++)
-        if (!(isfinite(mean[j]) && isfinite(sd[j]) && sd[j] >= 0))
-            return POLYA_FAIL(POLYA_INVALID,
-                              "coordinate %zu has mean %g and sd %g, but both must be finite",
-                              j + 1, mean[j], sd[j]);
+        if (!isfinite(mean[j]) || (sd && !(sd[j] >= 0 && sd[j] < INFINITY)))
+            return POLYA_FAIL(POLYA_INVALID, "the mean and sd of coordinate %zu must be finite",
+                              j + 1);
     polya_mvnormal *self = *made = polya_object_new(&polya_mvnormal_type, sizeof *self);
     POLYA_NEED(self);
     self->law.dimension = dimension;
     POLYA_NEED(self->mean = polya_array_from(mean, dimension));
-    POLYA_NEED(self->sd = polya_array_from(sd, dimension));
+    if (sd)
+        POLYA_NEED(self->sd = polya_array_from(sd, dimension));
     return POLYA_OK;
 }
 
@@ -39,6 +39,35 @@ polya_status polya_law_mvnormal_lazy(const double *mean, const double *sd, size_
     self->build = build;
     self->source = polya_retain(source);
     *law = &POLYA_STEAL(self)->law;
+    return POLYA_OK;
+}
+
+static polya_status need_sd(const polya_law *law)
+{
+    polya_mvnormal *self = (polya_mvnormal *)law;
+    if (self->sd)
+        return POLYA_OK;
+    POLYA_OWNED polya_array *built = polya_array_new(law->dimension);
+    POLYA_NEED(built);
+    POLYA_TRY(self->build_variances(self->source, built->values));
+    for (size_t j = 0; j < built->count; j++)
+        built->values[j] = built->values[j] < 0 ? 0 : sqrt(built->values[j]);
+    if (atomic_compare_exchange_strong(&self->sd, &(polya_array *){NULL}, built))
+        polya_retain(built);
+    return POLYA_OK;
+}
+
+polya_status polya_law_mvnormal_deferred(const double *mean, size_t dimension,
+                                         polya_covariance_builder *build_variances,
+                                         polya_covariance_builder *build, const void *source,
+                                         polya_law **law)
+{
+    POLYA_OWNED polya_law *made = NULL;
+    POLYA_TRY(polya_law_mvnormal_lazy(mean, NULL, dimension, build, source, &made));
+    ((polya_mvnormal *)made)->build_variances = build_variances;
+    if (dimension == 1) /* the CDF cannot fail, so it cannot wait */
+        POLYA_TRY(need_sd(made));
+    *law = POLYA_STEAL(made);
     return POLYA_OK;
 }
 
@@ -123,6 +152,7 @@ static polya_status build_covariance(polya_mvnormal *self)
                                  "the covariance of so many coordinates"));
     POLYA_OWNED polya_matrix *built = polya_matrix_new(dimension, dimension);
     POLYA_NEED(built);
+    POLYA_TRY(need_sd(&self->law));
     POLYA_TRY(self->build(self->source, built->values));
     polya_symmetrize(built->values, dimension);
     if (atomic_compare_exchange_strong(&self->covariance, &(polya_matrix *){NULL}, built))
@@ -222,12 +252,15 @@ static polya_status mean(const polya_law *law, double *value)
 
 static polya_status sd(const polya_law *law, double *value)
 {
+    POLYA_TRY(need_sd(law));
     memcpy(value, ((const polya_mvnormal *)law)->sd->values, law->dimension * sizeof *value);
     return POLYA_OK;
 }
 
 static bool has_atoms(const polya_law *law)
 {
+    if (need_sd(law) != POLYA_OK)
+        return false; /* whatever needs the spread next will meet the failure again */
     for (size_t j = 0; j < law->dimension; j++)
         if (((const polya_mvnormal *)law)->sd->values[j] > 0)
             return false;
@@ -270,7 +303,8 @@ static void describe(const void *object, FILE *out)
     const polya_mvnormal *self = object;
     fprintf(out, "mvnormal(in R^%zu", self->law.dimension);
     describe_column("mean", self->mean, out);
-    describe_column("sd", self->sd, out);
+    if (!self->build_variances)
+        describe_column("sd", self->sd, out);
     fputc(')', out);
 }
 

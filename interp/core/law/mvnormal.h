@@ -24,10 +24,11 @@ void polya_root_sample(const polya_root *root, polya_rng *rng, double *points, s
 
 typedef struct polya_mvnormal {
     polya_law law;
-    polya_array *mean, *sd;
-    polya_covariance_builder *build;
+    polya_array *mean;
+    polya_covariance_builder *build_variances, *build;
     void *source;
     /* Each is made when it is first needed, and then never changes. */
+    polya_array *_Atomic sd;
     polya_matrix *_Atomic covariance;
     polya_root *_Atomic root;
 } polya_mvnormal;

@@ -18,6 +18,8 @@ typedef struct polya_measure {
     double *atoms; /* one row each */
     double *weights;
     double left_out; /* for a truncated draw, the expected mass that its atoms do not resolve */
+/* Optional, and owned. On labels the atoms are 1, 2, ..., and these name the first of them. */
+    polya_table *names;
 } polya_measure;
 
 extern const polya_type polya_measure_type;
@@ -126,6 +128,11 @@ typedef polya_status polya_covariance_builder(const void *source, double *covari
 polya_status polya_law_mvnormal_lazy(const double *mean, const double *sd, size_t dimension,
                                      polya_covariance_builder *build, const void *source,
                                      polya_law **law);
+/* The same with the variances put off too: `build_variances` writes one for each coordinate. */
+polya_status polya_law_mvnormal_deferred(const double *mean, size_t dimension,
+                                         polya_covariance_builder *build_variances,
+                                         polya_covariance_builder *build, const void *source,
+                                         polya_law **law);
 bool polya_law_is_mvnormal(const polya_law *law);
 /* The whole matrix of a multivariate normal law, which lives as long as the law. */
 polya_status polya_law_covariance(const polya_law *law, const double **covariance);

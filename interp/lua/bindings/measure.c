@@ -5,7 +5,7 @@
 static polya_status new_measure(void *self, const polya_value *args, polya_value *result)
 {
     (void)self;
-    const polya_value fields[] = {args[0], args[1], polya_number(0)};
+    const polya_value fields[] = {args[0], args[1], polya_number(0), {0}};
     return polya_measure_type.read(fields, polya_measure_type.state_version, result);
 }
 
@@ -32,6 +32,13 @@ static polya_status weights(void *self, const polya_value *args, polya_value *re
     (void)args;
     const polya_measure *measure = self;
     return polya_give(result, polya_array_from(measure->weights, measure->count));
+}
+
+static polya_status labels(void *self, const polya_value *args, polya_value *result)
+{
+    (void)args;
+    *result = polya_wrap(polya_retain(((const polya_measure *)self)->names));
+    return POLYA_OK;
 }
 
 static polya_status normalized(void *self, const polya_value *args, polya_value *result)
@@ -77,6 +84,13 @@ static const polya_function methods[] = {
      NULL,
      "array",
      weights},
+    {"labels",
+     {.summary =
+          "For a draw on labels, the list of those seen, which name the first atoms; else nil.",
+      .example = "print(measure({0, 1}, {2, 0.5}):labels())"},
+     NULL,
+     "table|nil",
+     labels},
     {"normalized",
      {.summary = "The measure divided by its mass, as a law.",
       .example = "print(measure({0, 1}, {2, 0.5}):normalized():mean())"},
