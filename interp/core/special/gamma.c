@@ -92,9 +92,10 @@ double polya_log_poisson(double k, double mean)
 {
     if (k == 0 || isinf(mean))
         return -mean;
-    if (k < STIRLING_FROM || mean < k * 1e-300)
+    if (k < STIRLING_FROM)
         return k * log(mean) - mean - polya_log_gamma(k + 1);
     const double gap = (mean - k) / k;
-    const double exponent = fabs(gap) < 0.5 ? log1pmx(gap) : log(mean / k) - gap;
+    const double log_ratio = isnormal(mean / k) ? log(mean / k) : log(mean) - log(k);
+const double exponent = fabs(gap) < 0.5 ? log1pmx(gap) : log_ratio - gap;
     return k * exponent - stirling_series(k) - 0.5 * log(k) - POLYA_LOG_ROOT_TWO_PI;
 }
