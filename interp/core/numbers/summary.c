@@ -1,0 +1,101 @@
+/* Sums, moments and extremes at the speed of memory. */
+#include "core/numbers/summary.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "polya/work.h"
+
+enum { BLOCK = 2048, LANES = 32 };
+
+/* Each term is x * scale - center, or its square. */
+typedef struct term {
+    double scale, center;
+    bool squared;
+} term;
+
+static inline double term_of(term form, double x)
+{
+    const double deviation = x * form.scale - form.center;
+    return deviation * (form.squared ? deviation : 1);
+}
+
+/* A fixed number of partial sums fills any vector unit, and gives each the same order. */
+POLYA_VECTORIZED static double sum_block(const double *values, size_t count, term form)
+{
+    double lanes[LANES] = {0}, sum = 0;
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES; lane++)
+            lanes[lane] += term_of(form, values[i + lane]);
+    for (size_t lane = 0; i > 0 && lane < LANES; lane++)
+        sum += lanes[lane];
+    for (; i < count; i++)
+        sum += term_of(form, values[i]);
+    return sum;
+}
+
+static double sum_terms(const double *values, size_t count, term form)
+{
+    if (count <= BLOCK)
+        return sum_block(values, count, form);
+    const size_t half = count / 2 / LANES * LANES;
+    return sum_terms(values, half, form) + sum_terms(values + half, count - half, form);
+}
+
+double numbers_sum(const double *values, size_t count)
+{
+    return sum_terms(values, count, (term){.scale = 1});
+}
+
+double numbers_mean(const double *values, size_t count)
+{
+    const double n = (double)count, sum = numbers_sum(values, count);
+    return isfinite(sum) ? sum / n : sum_terms(values, count, (term){.scale = 1 / n});
+}
+
+static double scaled_variance(const double *values, size_t count, double mean, double scale)
+{
+    return sum_terms(values, count, (term){scale, mean * scale, true}) / (double)(count - 1);
+}
+
+double numbers_sd(const double *values, size_t count)
+{
+    const double mean = numbers_mean(values, count);
+    const double variance = scaled_variance(values, count, mean, 1);
+    const double noise = 64 * DBL_EPSILON * mean; /* what rounding the mean alone can give */
+    if (isfinite(variance) && variance > DBL_MIN / DBL_EPSILON && variance > noise * noise)
+        return sqrt(variance);
+    const extent range = numbers_extent(values, count);
+    if (range.low == range.high || !isfinite(mean))
+        return mean - mean;
+    const double scale = ldexp(1, -ilogb(fmax(fmax(-range.low, range.high), DBL_MIN)));
+    return sqrt(scaled_variance(values, count, mean, scale)) / scale;
+}
+
+POLYA_VECTORIZED static extent find_extent(const double *values, size_t count)
+{
+    double low = values[0], high = values[0];
+    size_t missing = 0;
+#pragma omp simd reduction(min : low) reduction(max : high) reduction(| : missing)
+    for (size_t i = 0; i < count; i++) {
+        low = values[i] < low ? values[i] : low;
+        high = values[i] > high ? values[i] : high;
+        missing |= values[i] != values[i];
+    }
+    return missing ? (extent){NAN, NAN} : (extent){low, high};
+}
+
+extent numbers_extent(const double *values, size_t count)
+{
+    return find_extent(values, count);
+}
+
+size_t numbers_find_nan(const double *values, size_t count)
+{
+    size_t i = isnan(numbers_sum(values, count)) ? 0 : count;
+    while (i < count && !isnan(values[i]))
+        i++;
+    return i;
+}
