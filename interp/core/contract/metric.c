@@ -18,6 +18,12 @@ static const polya_metric *choose(polya_value a, polya_value b, const char *name
     return best;
 }
 
+const char *polya_default_metric(polya_value a, polya_value b)
+{
+    const polya_metric *metric = choose(a, b, NULL);
+    return metric ? metric->name : NULL;
+}
+
 static size_t applicable_names(polya_value a, polya_value b, const char **names)
 {
     size_t count = 0;

@@ -49,6 +49,9 @@ polya_status polya_measure_distance(polya_value a, polya_value b,
                                     const polya_distance_options *options,
                                     polya_distance *distance);
 
+/* NULL if there is none. */
+const char *polya_default_metric(polya_value a, polya_value b);
+
 /* Where to compare two supervised models: `at`, checked, or if that is nil the inputs seen. */
 polya_status polya_distance_inputs(const polya_model *a, const polya_model *b, polya_value at,
                                    polya_value *inputs);

@@ -68,7 +68,14 @@ static polya_status detail(void *self, const polya_value *args, polya_value *res
     return put_part(table, "lower", found.lower);
 }
 
+static polya_status default_metric(void *self, const polya_value *args, polya_value *result)
+{
+    const char *name = polya_default_metric(args[0], args[1]);
+    return name ? polya_give(result, polya_text_from(name)) : POLYA_OK;
+}
+
 static const polya_function functions[] = {
+    {"core.default_metric", {"The name of the pair's default metric."}, params, "string?", default_metric},
     {"distance",
      {"How far apart two laws, measures, priors or posteriors are.",
       "`distance.detail` also says whether the number is exact, a bound or an estimate.",

@@ -1,4 +1,5 @@
 /* Counting, cutting and reordering data of any type, for the studies. */
+#include "core/value/sorted.h"
 #include "lua/builtin.h"
 
 /* Any data, with a table as the array, matrix or labels that it stands for. */
@@ -83,7 +84,14 @@ static polya_status permutation(void *self, const polya_value *args, polya_value
     return POLYA_OK;
 }
 
+static polya_status is_sorted(void *self, const polya_value *args, polya_value *result)
+{
+    *result = polya_flag(false);
+    return polya_looks_sorted(args[0], &result->flag);
+}
+
 static const polya_function functions[] = {
+    {"core.is_sorted", {"Whether the data have been sorted or grouped."}, POLYA_PARAMS({"data", .accepts = POLYA_ANY}), "boolean", is_sorted},
     {"core.pack",
      {"The data as a packed value, so that they are converted only once."},
      POLYA_PARAMS({"data", .accepts = POLYA_ANY}),

@@ -1,0 +1,162 @@
+-- Ranks models by their evidence.
+local core = require "polya.core"
+
+---@class CompareOptions
+---@field fit? boolean fit each prior's parameters first, and charge for them by BIC
+---@field continue? boolean allow models that have already seen the same, earlier data
+
+---@class compare.Entry
+---@field model string its name
+---@field posterior any
+---@field score? number
+---@field [string] any
+
+---@param format string
+---@param ... any
+local function refuse(format, ...)
+  require("polya.study").refuse("compare", format, ...)
+end
+
+---In the order of their names. A model without a name gets its position and family.
+---@param models any
+---@return compare.Entry[], boolean supervised
+local function list_entries(models)
+  if type(models) ~= "table" or next(models) == nil then
+    refuse("expected named models, as in {dp = a, ngg = b}, but got %s",
+      type(models) == "table" and "an empty table" or tostring(models))
+  end
+  local entries = {}
+  for key, model in pairs(models) do
+    local unnamed = type(key) == "number" and core.type(model) == "model"
+    local name = unnamed and ("%s: %s"):format(key, model.family) or tostring(key)
+    table.insert(entries, { model = name, posterior = model })
+  end
+  table.sort(entries, function(a, b) return a.model < b.model end)
+  local supervised
+  for i, entry in ipairs(entries) do
+    local standing = require("polya.study").learner("compare", entry.model, entry.posterior)
+    if i > 1 and standing.supervised ~= supervised then
+      refuse("%s and %s learn from different kinds of data: only one takes x and y",
+        entries[1].model, entry.model)
+    end
+    supervised = standing.supervised
+  end
+  return entries, supervised
+end
+
+---@param entries compare.Entry[]
+local function refuse_mixed_footings(entries)
+  local first = core.standing(entries[1].posterior).footing
+  for _, entry in ipairs(entries) do
+    local footing = core.standing(entry.posterior).footing
+    if footing ~= first then
+      refuse("these evidences cannot be ranked: that of %s is %s, but that of %s is %s",
+        entries[1].model, first, entry.model, footing)
+    end
+  end
+end
+
+---@param entries compare.Entry[]
+---@param columns any[]
+---@param options CompareOptions
+local function learn(entries, columns, options)
+  for _, entry in ipairs(entries) do
+    require("polya.study").refuse_second_helping("compare", entry.model, entry.posterior, options)
+  end
+  core.progress(0, #entries)
+  for done, entry in ipairs(entries) do
+    local model = entry.posterior
+    local ran, result = pcall(options.fit and model.fit or model.update, model, table.unpack(columns))
+    if not ran then error(("%s (in the model %s)"):format(result, entry.model), 0) end
+    entry.posterior = result
+    core.progress(done, #entries)
+  end
+end
+
+---@param entries compare.Entry[]
+---@return boolean penalised
+local function score(entries)
+  local best, total, penalised = -math.huge, 0, false
+  for _, entry in ipairs(entries) do
+    local model = entry.posterior
+    entry.log_evidence, entry.error = model:log_evidence(), model:evidence_error()
+    entry.parameters = core.standing(model).fitted
+    entry.score = entry.log_evidence - entry.parameters / 2 * math.log(math.max(model.n, 1))
+    best, penalised = math.max(best, entry.score), penalised or entry.parameters > 0
+  end
+  if best == -math.huge then refuse("the data are impossible under every model") end
+  for _, entry in ipairs(entries) do total = total + math.exp(entry.score - best) end
+  for _, entry in ipairs(entries) do entry.probability = math.exp(entry.score - best) / total end
+  table.sort(entries, function(a, b)
+    return a.score > b.score or a.score == b.score and a.model < b.model
+  end)
+  return penalised
+end
+
+---@param entries compare.Entry[]
+---@param penalised boolean
+---@return string[]
+local function notes_on(entries, penalised)
+  local notes = { "Probabilities give each model the same prior weight." }
+  if penalised then
+    notes[2] = "Fitted models are ranked by score, which is the log evidence less the BIC penalty "
+      .. "of log(n) / 2 for each fitted parameter."
+  end
+  for _, entry in ipairs(entries) do
+    local note = entry.posterior.note
+    if note then table.insert(notes, ("%s was %s."):format(entry.model, note)) end
+  end
+  return notes
+end
+
+---@param entries compare.Entry[]
+---@return any
+local function tabulate(entries)
+  local penalised, posteriors = score(entries), {}
+  for _, entry in ipairs(entries) do
+    posteriors[entry.model] = entry.posterior
+    if not penalised then entry.score = nil end
+  end
+  local description = require("polya.study").add_columns({
+    kind = "compare", notes = notes_on(entries, penalised), info = { posteriors = posteriors },
+    title = ("Evidence of %d observations"):format(entries[1].posterior.n),
+  }, entries, { "model", "log_evidence", "error", "parameters", "score", "probability" })
+  local formats = { log_evidence = "%.3f", error = "%.2g", score = "%.3f", probability = "%.3g" }
+  for _, column in ipairs(description) do column.format = formats[column[1]] end
+  return require("polya.frame")(description)
+end
+
+---Ranks models by the evidence that the same data give them, best first.
+---Give priors and the data, or posteriors alone. The frame has each model's log evidence, its Monte
+---Carlo error, the number of fitted parameters and the model's probability. `:distances()` gives
+---the distances between the posteriors, and `:posterior(name)` one of them. Evidences of different
+---data, or on different footings, are refused. Supervised models take `x, y` as data.
+---```lua
+---local words = py{alpha = 5, sigma = 0.5}:sample(500)
+---local ranking = compare({dp = dp{alpha = 1}, py = py{alpha = 1, sigma = 0.1}}, words, {fit = true})
+---print(ranking)
+---print(ranking:distances())
+---```
+---@param models table<string, any> by name
+---@param data? any observations, or a tally
+---@param ... CompareOptions|any the options, after y if the models are supervised
+---@return any frame
+local function compare(models, data, ...)
+  local study = require "polya.study"
+  local entries, supervised = list_entries(models)
+  refuse_mixed_footings(entries)
+  if data ~= nil or ... ~= nil then
+    local columns, options = study.arguments("compare", supervised, data, ...)
+    learn(entries, columns, core.check_options(options, { "fit", "continue" }, "compare"))
+  end
+  for _, entry in ipairs(entries) do
+    study.refuse_different_data("compare", { entries[1].model, entry.model },
+      entries[1].posterior, entry.posterior)
+  end
+  if data == nil and entries[1].posterior.n == 0 then
+    refuse("these are priors, so they need data: compare(models, data)")
+  end
+  return tabulate(entries)
+end
+
+return compare
