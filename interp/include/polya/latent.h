@@ -14,6 +14,7 @@ typedef struct polya_mass {
     double value;
     double excess; /* value - alpha, without cancellation */
     double x;      /* the log-concave variable behind it */
+    double slope;  /* of value in x */
 } polya_mass;
 
 /* The law of M: alpha itself, or an increasing smooth map of a log-concave variable. */
@@ -77,9 +78,5 @@ typedef struct polya_mass_expectation {
 /* As polya_tabulated_expect, with rules exact for polynomials in M; one call if M is constant. */
 polya_status polya_latent_expect(const polya_latent *latent, const polya_mass_expectation *job,
                                  double *values, double *error);
-
-/* The `draw` of every family with this interface. */
-polya_status polya_latent_draw_measure(const polya_model *model, const polya_request *request,
-                                       polya_value *realisation);
 
 #endif

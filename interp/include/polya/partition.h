@@ -40,9 +40,11 @@ typedef struct polya_partition_rule {
      */
     double (*discount)(const polya_model *model);
 
+    /* Optional. Checks the parameters against each other. */
+    polya_status (*check)(const polya_model *model);
     /*
-     * Optional. Lets the base law have atoms: the log of the factor by which a partition's
-     * probability changes when one block of this size is instead all that fell on an atom.
+     * Optional. Lets the base law have atoms: the log of the chance of `size` observations at an
+     * atom, relative to that of one block of that size whose value was drawn there.
      */
     double (*log_atom)(const polya_model *model, double atom_mass, double size);
 
@@ -60,9 +62,18 @@ typedef struct polya_partition_rule {
     double (*expected_new)(const polya_model *model, const polya_urn *urn, double more);
     /* The chance that the member after those opens one. */
     double (*discovery)(const polya_model *model, const polya_urn *urn, double more);
+    /* As polya_partition_seat. Unlike the others, it is also asked about an empty partition. */
+    polya_status (*seat)(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
+                         size_t count, double *seats);
 } polya_partition_rule;
 
 extern const polya_interface polya_partition_interface;
+
+#define POLYA_BASE_PARAM                                                                           \
+    {                                                                                              \
+        "base", "the law of the distinct values; without one, observations are labels",            \
+            .interface = &polya_law_interface, .optional = true                                    \
+    }
 
 /*
  * The exact chances, with any latent state integrated out, that one more member opens a block, and
@@ -70,6 +81,13 @@ extern const polya_interface polya_partition_interface;
  */
 polya_status polya_partition_predictive(const polya_model *model, const polya_spectrum *blocks,
                                         double *open, double *join);
+
+/*
+ * Draws the blocks of the next members. Those in `blocks` are numbered from 0 by ascending size,
+ * and new ones from k as they open.
+ */
+polya_status polya_partition_seat(const polya_model *model, const polya_spectrum *blocks,
+                                  polya_rng *rng, size_t count, double *seats);
 
 /* The block sizes that a model has seen, valid until it changes. */
 polya_status polya_partition_seen(const polya_model *model, polya_spectrum *blocks);
@@ -82,6 +100,12 @@ bool polya_partition_same_data(const polya_model *a, const polya_model *b);
 
 /* The log of the product over blocks of (1 - sigma) (2 - sigma) ... (size - 1 - sigma). */
 double polya_gibbs_log_blocks(const polya_spectrum *blocks, double sigma);
+
+/*
+ * The sum of log(1 + sigma / (a + i)) / sigma for i from 0 to count - 1, without cancellation and
+ * in constant time. An urn whose weights are linear in n and k grows by such a factor.
+ */
+double polya_urn_growth(double a, double sigma, double count);
 
 /* The model's base law, or NULL on labels. */
 const polya_law *polya_partition_base(const polya_model *model);
