@@ -184,12 +184,12 @@ static const polya_param data_params[] = {
      POLYA_ARRAY | POLYA_MATRIX | POLYA_LABELS | POLYA_OR_ONE, .type = &polya_tally_type},
     {0}};
 
-static bool implements(const polya_family *family, const polya_interface *interface)
+static polya_status draw(const polya_model *model, const polya_request *request,
+                         polya_value *realisation)
 {
-    for (const polya_implementation *each = family->interfaces; each->interface; each++)
-        if (each->interface == interface)
-            return true;
-    return false;
+    if (polya_ask(model, &polya_latent_interface))
+        return polya_draw_random_measure(model, request, realisation);
+    return partition_draw(model, request, realisation);
 }
 
 static polya_status check_rule(const polya_family *family, const polya_partition_rule *rule)
@@ -226,9 +226,7 @@ static polya_status derive(polya_family *family, const void *table)
     DERIVE(check_fit, check_fit);
     DERIVE(predict, partition_predict);
     DERIVE(sample, partition_sample);
-    const bool has_jumps =
-        implements(family, &polya_latent_interface) || implements(family, &polya_levy_interface);
-    DERIVE(draw, has_jumps ? polya_draw_random_measure : partition_draw);
+    DERIVE(draw, draw);
     return family->functions || family->hidden ? POLYA_OK : derive_calibrate(family);
 }
 

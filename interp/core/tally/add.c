@@ -5,7 +5,7 @@
 #include "core/tally/spectrum.h"
 #include "polya/work.h"
 
-enum { CHUNK = 2048 };
+enum { CHUNK = 2048, LOOK_AHEAD = 16, CACHED_VALUES = 1 << 14 };
 
 /* Items from one of three sources. */
 typedef struct batch {
@@ -53,6 +53,14 @@ static polya_status index_label(polya_dictionary *values, const batch *items, si
     return POLYA_OK;
 }
 
+static polya_status index_number(polya_dictionary *values, const batch *items, size_t i,
+                                 uint32_t *index)
+{
+    if (values->count > CACHED_VALUES && i + LOOK_AHEAD < items->count)
+        polya_dictionary_prefetch(values, polya_hash_number(items->numbers[i + LOOK_AHEAD]));
+    return polya_dictionary_add(values, polya_number(items->numbers[i] + 0.0), index);
+}
+
 /* Finds or lists the items from `first` on. */
 static polya_status index_items(polya_dictionary *values, const batch *items, size_t first,
                                 size_t count, uint32_t *indices)
@@ -72,7 +80,7 @@ static polya_status index_items(polya_dictionary *values, const batch *items, si
             POLYA_TRY(index_point(values, items->numbers + i * items->dimension, items->dimension,
                                   scratch, index));
         else
-            POLYA_TRY(polya_dictionary_add(values, polya_number(items->numbers[i] + 0.0), index));
+            POLYA_TRY(index_number(values, items, i, index));
     }
     return POLYA_OK;
 }
