@@ -40,6 +40,11 @@ polya_status count_law_new(const double *edges, const double *chances, size_t ru
     return POLYA_OK;
 }
 
+const char *count_law_method(const polya_law *law)
+{
+    return method_names[((const count_law *)law)->method];
+}
+
 /* The last run whose entry in the ascending list is below x; or the first. */
 static size_t run_below(const count_law *counts, const double *list, double x)
 {
@@ -156,7 +161,7 @@ static void describe(const void *object, FILE *out)
     double middle;
     mean(object, &middle);
     fprintf(out, "%s law of a count, mean %.6g, 95%% from %.0f to %.0f",
-            method_names[((const count_law *)object)->method], middle, quantile(object, 0.025),
+            count_law_method(object), middle, quantile(object, 0.025),
             quantile(object, 0.975));
 }
 

@@ -15,4 +15,7 @@ extern const polya_type count_law_type;
 polya_status count_law_new(const double *edges, const double *chances, size_t runs, double shift,
                            count_method method, polya_law **law);
 
+/* The method's name. */
+const char *count_law_method(const polya_law *law);
+
 #endif

@@ -49,6 +49,12 @@ static polya_status call_latent_mass(void *self, const polya_value *args, polya_
     return polya_give(result, law);
 }
 
+static polya_status get_method(void *self, const polya_value *args, polya_value *result)
+{
+    (void)args;
+    return polya_give(result, polya_text_from(count_law_method(self)));
+}
+
 static polya_status check_sizes(const polya_array *more)
 {
     if (more->count > MAX_SIZES)
@@ -131,8 +137,16 @@ static const polya_function latent_methods[] = {
      .returns = "law", call_latent_mass},
     {0}};
 
+static const polya_function count_methods[] = {
+    {"method",
+     {.summary = "How the law was found: \"exact\", \"approximate\" or \"simulated\".",
+      .example = EXAMPLE_MODEL "print(seen:new_law(100).method, seen:new_law(1e9).method)"},
+     .returns = "string", get_method, POLYA_PROPERTY},
+    {0}};
+
 POLYA_BUILTIN(species, .summary = "Forecasts of new values.",
               .types = POLYA_TYPES(&count_law_type, &polya_latent_type), .functions = functions,
               .extensions = POLYA_EXTENSIONS(
                   {.interface = &polya_partition_interface, .methods = partition_methods},
-                  {.interface = &polya_latent_interface, .methods = latent_methods}));
+                  {.interface = &polya_latent_interface, .methods = latent_methods},
+                  {.type = &count_law_type, .methods = count_methods}));

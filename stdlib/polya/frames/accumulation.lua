@@ -1,0 +1,23 @@
+-- The picture of a species accumulation curve.
+local accumulation = {}
+
+---The mean within its band, on log scales when the sizes span several decades.
+---@param curve any
+---@return table
+function accumulation.figure(curve)
+  local shown = curve
+  local wide = #curve > 2 and curve.n[#curve] > 200 * curve.n[2]
+  if wide then shown = curve:where(function(row) return row.n > 0 end) end
+  local band = ("%g%% credible band"):format(100 * curve:info().level)
+  return {
+    { "band", x = shown.n, low = shown.low, high = shown.high, label = band, color = 1 },
+    { "line", x = shown.n, y = shown.k, label = "mean", color = 1 },
+    title = "Species accumulation",
+    xlabel = "observations",
+    ylabel = "distinct values",
+    xlog = wide,
+    ylog = wide,
+  }
+end
+
+return accumulation

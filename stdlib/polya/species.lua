@@ -1,0 +1,84 @@
+-- Species accumulation curves, for every model that has a partition rule.
+local core = require "polya.core"
+
+local SIZES, LEAST_DEFAULT, MOST = 50, 100, 1e15
+
+---Whole sizes from 0 to `last`: evenly spaced, or in equal ratios when that reaches far past n.
+---@param last number
+---@param n number
+---@return number[]
+local function sizes_up_to(last, n)
+  local sizes, far = { 0 }, last > 100 * math.max(n, LEAST_DEFAULT)
+  local ratio = (1 + last / math.max(n, 1)) ^ (1 / SIZES)
+  for i = 1, SIZES do
+    local size = far and math.max(n, 1) * (ratio ^ i - 1) or last * i / SIZES
+    size = i == SIZES and last or math.floor(size + 0.5)
+    if size > sizes[#sizes] then table.insert(sizes, size) end
+  end
+  return sizes
+end
+
+---@param more any
+---@param n number
+---@return number[]
+local function sizes_of(more, n)
+  local kind = core.type(more)
+  if kind == "nil" then return sizes_up_to(math.max(n, LEAST_DEFAULT), n) end
+  if kind == "table" or kind == "array" then return more end
+  if kind ~= "number" or not (more >= 0 and more <= MOST and more % 1 == 0) then
+    core.raise(("accumulation: more is %s, but must be a whole number from 0 to %g, or a list")
+      :format(tostring(more), MOST))
+  end
+  return sizes_up_to(more, n)
+end
+
+---What the reader must know about laws that are not exact.
+---@param laws any[]
+---@param n number[]
+---@return string?
+local function caveat(laws, n)
+  for i, law in ipairs(laws) do
+    if law.method ~= "exact" then
+      return ("From n = %.0f on, the figures are %s."):format(n[i], law.method)
+    end
+  end
+end
+
+---@class AccumulationOptions
+---@field level? number the probability within the band; 0.95 by default
+
+---The number of distinct values to expect as more observations arrive, with a credible band.
+---The frame has the sample size `n`, the mean `k`, the band from `low` to `high`, and the chance
+---of `discovery` at the next observation. The methods are those of `new_law`.
+---```lua
+---local curve = py{alpha = 2, sigma = 0.5}:update{"oak", "ash", "oak"}:accumulation(200)
+---print(curve)
+---```
+---@param model any
+---@param more? number|number[] how many further observations, or an ascending list; n by default
+---@param options? AccumulationOptions
+---@return any frame
+local function accumulation(model, more, options)
+  local level = core.check_options(options, { "level" }, "accumulation").level or 0.95
+  if type(level) ~= "number" or not (level > 0 and level < 1) then
+    core.raise(("accumulation: level is %s, but must be in (0, 1)"):format(tostring(level)))
+  end
+  local sizes = sizes_of(more, model.n)
+  local laws = core.forecast(model, sizes)
+  local n, k, low, high = {}, {}, {}, {}
+  for i, law in ipairs(laws) do
+    n[i], k[i] = model.n + sizes[i], model.k + laws.numbers:get(i, 1)
+    low[i] = model.k + law:quantile((1 - level) / 2)
+    high[i] = model.k + law:quantile((1 + level) / 2)
+  end
+  return require "polya.frame" {
+    { "n", n }, { "k", k }, { "low", low }, { "high", high },
+    { "discovery", laws.numbers:column(2) },
+    title = ("Distinct values expected, with a %g%% credible band"):format(100 * level),
+    notes = { caveat(laws, n) },
+    kind = "accumulation",
+    info = { level = level },
+  }
+end
+
+core.extend("partition", { accumulation = accumulation })
