@@ -64,14 +64,17 @@ static void load_plugins(lua_State *L, const command_line *line)
 
 static void export_names(lua_State *L)
 {
-    lua_pushglobaltable(L);
     lua_getglobal(L, "polya");
-    for (lua_pushnil(L); lua_next(L, -2);) {
-        lua_pushvalue(L, -2);
-        lua_insert(L, -2);
-        lua_settable(L, -5);
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+        const char *name = lua_tostring(L, -2);
+        push_from_module(L, "polya.prompt.qualified", name);
+        if (!lua_toboolean(L, -1)) {
+            lua_pushvalue(L, -2);
+            lua_setglobal(L, name);
+        }
+        lua_pop(L, 1);
     }
-    lua_pop(L, 2);
+    lua_pop(L, 1);
 }
 
 static void apply_settings(lua_State *L, const command_line *line)

@@ -1,0 +1,140 @@
+-- Lays out help for the terminal, and words the parts that the reference and the stubs share.
+local style = require "polya.prompt.style"
+
+local render = {}
+
+--- How a topic is written in code: `ngg{alpha, sigma [, base]}`.
+---@param topic Topic
+---@return string
+function render.usage(topic)
+  if not topic.params then return topic.name end
+  local params, open, close = topic.params --[[@as Parameter[] ]], "(", ")"
+  if #params == 1 and params[1].fields and not params[1].optional then
+    params, open, close = params[1].fields, "{", "}"
+  end
+  local required, optional = {}, {}
+  for _, param in ipairs(params) do
+    if not param.optional and open == "(" then -- a later position needs the earlier ones
+      table.move(optional, 1, #optional, #required + 1, required)
+      optional = {}
+    end
+    table.insert(param.optional and optional or required, param.name)
+  end
+  local list = table.concat(required, ", ")
+  if #optional > 0 then
+    list = list .. (#required > 0 and " [, " or "[") .. table.concat(optional, ", ") .. "]"
+  end
+  return topic.name .. open .. list .. close
+end
+
+--- What a parameter means and allows.
+---@param param Parameter
+---@return string
+function render.meaning(param)
+  local allowed = param.allowed or param.type
+  if param.fields then allowed = "a table" end
+  local limits = { allowed }
+  if param.default ~= nil then
+    local format = ({ string = "%q", number = "%.10g" })[type(param.default)] or "%s"
+    limits[#limits + 1] = "default " .. format:format(param.default)
+  end
+  if #limits == 0 then return param.help or "" end
+  return (("%s (%s)"):format(param.help or "", table.concat(limits, "; ")):gsub("^ %((.*)%)$", "%1"))
+end
+
+--- Each parameter and each option, with its meaning.
+---@param params Parameter[]
+---@return [string, string][]
+function render.parameter_rows(params)
+  local rows = {}
+  local function add(list, prefix)
+    for _, param in ipairs(list) do
+      if param.fields then
+        add(param.fields, (#params == 1 and list == params) and "" or prefix .. param.name .. ".")
+      else
+        rows[#rows + 1] = { prefix .. param.name, render.meaning(param) }
+      end
+    end
+  end
+  add(params, "")
+  return rows
+end
+
+--- A member's name without its owner: `:update`, `.k`.
+---@param topic Topic
+---@return string
+function render.short_name(topic)
+  return topic.owner and topic.name:match("[.:][%w_]+$") or topic.name
+end
+
+--- Names with their summaries.
+---@param list Topic[]
+---@param look Style
+---@param name_of? fun(topic: Topic): string
+---@return string
+function render.index(list, look, name_of)
+  local rows = {}
+  for i, topic in ipairs(list) do
+    rows[i] = { look:paint("name", name_of and name_of(topic) or topic.name), topic.summary or "" }
+  end
+  return style.definitions(rows, math.min(look.columns, 110))
+end
+
+---@param text string
+---@return string
+local function indent(text)
+  return (text:gsub("\n+$", ""):gsub("[^\n]+", "  %0"))
+end
+
+---@param text string
+---@param look Style
+---@return string
+local function prose(text, look)
+  return (text:gsub("`([^`\n]+)`", function(code)
+    return look.colour and look:paint("name", code) or nil
+  end):gsub("[^\n]+", function(line)
+    return style.wrap(line, math.min(look.columns, 100), "  " .. line:match("^ *"))
+  end))
+end
+
+---@param params Parameter[]?
+---@param look Style
+---@return string
+local function parameters(params, look)
+  local rows = render.parameter_rows(params or {})
+  for _, row in ipairs(rows) do row[1] = look:paint("name", row[1]) end
+  return style.definitions(rows, math.min(look.columns, 100))
+end
+
+--- What the prompt says of a name that is typed without being called.
+---@param topic Topic
+---@param look Style
+---@return string
+function render.brief(topic, look)
+  local more = look:paint("faint", ("   ?%s for more"):format(topic.name))
+  return look:paint("strong", render.usage(topic)) .. more .. "\n" .. prose(topic.summary or "", look)
+end
+
+---@param topic Topic
+---@param look Style
+---@return string
+function render.page(topic, look)
+  local result = topic.returns and look:paint("faint", "  -> " .. topic.returns) or ""
+  local parts = { look:paint("strong", render.usage(topic)) .. result }
+  local function add(heading, body)
+    if not body or body == "" then return end
+    parts[#parts + 1] = (heading and look:paint("strong", heading) .. "\n" or "") .. body
+  end
+  add(nil, prose(topic.summary or "No help is written for this.", look))
+  add(nil, topic.formula and indent(indent(topic.formula)))
+  add(nil, topic.details and prose(topic.details, look))
+  add("Parameters", parameters(topic.params, look))
+  add("What update, observe and fit take", parameters(topic.data, look))
+  add("Methods and fields", render.index(topic.members or {}, look, render.short_name))
+  add("Contents", render.index(topic.children or {}, look))
+  add("Metrics", render.index(topic.related or {}, look))
+  add("Example", topic.example and look:highlight(indent(topic.example)))
+  return table.concat(parts, "\n\n")
+end
+
+return render
