@@ -137,4 +137,47 @@ function render.page(topic, look)
   return table.concat(parts, "\n\n")
 end
 
+--- Plain text as Markdown; what is between backquotes is already code.
+---@param text string
+---@return string
+function render.escape(text)
+  return ((text .. "``"):gsub("([^`]*)(`[^`]*`)", function(plain, code)
+    return plain:gsub("[*<\\]", "\\%0"):gsub("%f[%w_]_", "\\_") .. code
+  end):gsub("``$", ""))
+end
+
+--- Plain text as a cell of a Markdown table.
+---@param text string
+---@return string
+function render.cell(text)
+  return (render.escape(text):gsub("|", "\\|"))
+end
+
+---@param params Parameter[]?
+---@param heading string
+---@return string?
+local function markdown_table(params, heading)
+  local lines = { ("| %s | meaning |\n| --- | --- |"):format(heading) }
+  for _, row in ipairs(render.parameter_rows(params or {})) do
+    lines[#lines + 1] = ("| `%s` | %s |"):format(row[1], render.cell(row[2]))
+  end
+  return #lines > 1 and table.concat(lines, "\n") or nil
+end
+
+--- A topic's text, without its name or its members.
+---@param topic Topic
+---@param with_parameters boolean
+---@return string
+function render.markdown(topic, with_parameters)
+  local parts = {}
+  local function add(part) parts[#parts + 1] = part or nil end
+  add(topic.summary and render.escape(topic.summary))
+  add(topic.formula and "```\n" .. topic.formula .. "\n```")
+  add(topic.details and render.escape(topic.details))
+  add(with_parameters and markdown_table(topic.params, "parameter"))
+  add(with_parameters and markdown_table(topic.data, "`update` takes"))
+  add(topic.example and "```lua\n" .. topic.example:gsub("\n+$", "") .. "\n```")
+  return table.concat(parts, "\n\n")
+end
+
 return render

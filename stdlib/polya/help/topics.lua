@@ -63,6 +63,16 @@ local function function_of(value)
   return metatable and rawget(metatable, "__call") or nil
 end
 
+-- A table of options may be left out if each of them may.
+---@param fields Parameter[]?
+---@return boolean
+local function all_optional(fields)
+  for _, field in ipairs(fields or {}) do
+    if not field.optional then return false end
+  end
+  return fields ~= nil
+end
+
 --- The topic of anything callable, or nil.
 ---@param value any
 ---@param name string
@@ -72,6 +82,9 @@ function topics.of_callable(value, name)
   local topic = f and (core.declaration(value) or comments.of_function(f) or {})
   if not topic then return nil end
   topic.name, topic.kind = name, topic.kind or "function"
+  for _, param in ipairs(topic.params or {}) do
+    param.optional = param.optional or param.accepts and all_optional(param.fields)
+  end
   if topic.kind == "family" then
     topic.params = { { name = "parameters", help = "", fields = topic.params } }
   end
