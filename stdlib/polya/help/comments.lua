@@ -37,7 +37,8 @@ end
 ---@return string help
 local function split_type(text)
   local depth = 0
-  for at, character in text:gmatch("()(.)") do
+  for at = 1, #text do
+    local character = text:sub(at, at)
     if character:find("[[({<]") then depth = depth + 1 end
     if character:find("[])}>]") then depth = depth - 1 end
     local joined = text:find("^[|:] ", at - 1) or text:find("^ |", at)

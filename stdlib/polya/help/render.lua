@@ -10,7 +10,7 @@ function render.usage(topic)
   if not topic.params then return topic.name end
   local params, open, close = topic.params --[[@as Parameter[] ]], "(", ")"
   if #params == 1 and params[1].fields and not params[1].optional then
-    params, open, close = params[1].fields, "{", "}"
+    params, open, close = params[1].fields or {}, "{", "}"
   end
   local required, optional = {}, {}
   for _, param in ipairs(params) do

@@ -76,8 +76,8 @@ function Stub:types(params, owner)
   local types = {}
   for i, param in ipairs(params) do
     types[i] = param.fields and owner .. "." .. param.name or type_of(param)
-    local inner = param.fields and self:types(param.fields, types[i])
-    if inner then self:add("\n---@class %s", types[i]) end
+    local inner = self:types(param.fields or {}, types[i])
+    if param.fields then self:add("\n---@class %s", types[i]) end
     for j, field in ipairs(param.fields or {}) do
       self:add("---@field %s %s # %s", marked_name(field), inner[j], render.meaning(field))
     end
@@ -182,7 +182,7 @@ end
 local function add_private(stub, value, path)
   local public = topics.of_name_value(value)
   if public then return stub:add("\n%s = %s", path, public.name) end
-  if type(value) == "function" then
+  if type(value) == "function" and debug.getinfo(value, "S").what == "C" then
     return stub:add_function(topics.of_callable(value, path) --[[@as Topic]], path)
   end
   if type(value) ~= "table" then return stub:add('\n---@type %s\n%s = nil', type(value), path) end

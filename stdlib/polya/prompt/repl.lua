@@ -53,8 +53,8 @@ local function classify(code)
   local tokens = lexer.significant(code)
   local as_expression, expression_problem = load("return " .. code)
   if as_expression and #tokens > 0 and tokens[#tokens].text ~= ";" then return "expression" end
-  local as_statement, problem = load(code, "=", "t")
-  if as_statement then return "statement" end
+  local _, problem = load(code, "=", "t")
+  if not problem then return "statement" end
   local unfinished = problem:find("<eof>$") or (expression_problem or ""):find("near <eof>$")
   -- A quoted string cannot go on to the next line.
   return unfinished and not problem:find("unfinished string") and "unfinished" or "invalid"
