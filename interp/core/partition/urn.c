@@ -7,7 +7,7 @@
 #include "polya/variates.h"
 #include "polya/work.h"
 
-enum { POLL_EVERY = 1 << 12 };
+enum { CHUNK = 1024, LOOK_AHEAD = 32 };
 
 class_start *class_starts(const polya_spectrum *blocks, const double *join)
 {
@@ -41,7 +41,7 @@ typedef struct gibbs_urn {
     const polya_spectrum *seen;
     const class_start *starts;
     double *joined; /* the block of each member that joined one */
-    size_t joins;
+    int64_t joins, opened;
 } gibbs_urn;
 
 static polya_status next_open_weight(gibbs_urn *urn, polya_rng *rng, double *weight)
@@ -58,23 +58,46 @@ static polya_status next_open_weight(gibbs_urn *urn, polya_rng *rng, double *wei
     return POLYA_OK;
 }
 
-static double seat_in_gibbs_urn(gibbs_urn *urn, double open, polya_rng *rng)
+/* Decides who opens a block, marked by -1. The others get a place within the weight of joining. */
+static polya_status draw_places(gibbs_urn *urn, polya_rng *rng, size_t count, double *places)
 {
-    const double seen = urn->starts[urn->seen->size].weight, joins = (double)(int64_t)urn->joins;
-    const double opened = urn->now.k - urn->seen->k;
-    const double taken = joins + seen + opened * (1 - urn->sigma);
-    const double place = (taken + open) * polya_random_uniform(rng);
-    urn->now.n += 1;
-    if (place >= taken && open > 0)
-        return urn->now.k++;
-    double block;
-    if (place < joins)
-        block = urn->joined[(int64_t)place];
-    else if (place < joins + seen || opened == 0)
-        block = choose_block(urn->starts, urn->seen->size, place - joins, rng);
-    else
-        block = urn->seen->k + (double)(int64_t)polya_random_below(rng, (uint64_t)(int64_t)opened);
-    return urn->joined[urn->joins++] = block;
+    for (size_t i = 0; i < count; i++) {
+        double open;
+        POLYA_TRY(next_open_weight(urn, rng, &open));
+        const double joining = urn->now.n - urn->now.k * urn->sigma;
+        places[i] = (joining + open) * polya_random_uniform(rng);
+        urn->now.n += 1;
+        if (places[i] >= joining && open > 0) {
+            places[i] = -1;
+            urn->now.k += 1;
+        }
+    }
+    return POLYA_OK;
+}
+
+static double block_at(const gibbs_urn *urn, double place, polya_rng *rng)
+{
+    if ((int64_t)place < urn->joins)
+        return urn->joined[(int64_t)place];
+    place -= (double)urn->joins;
+    if (place < urn->starts[urn->seen->size].weight || urn->opened == 0)
+        return choose_block(urn->starts, urn->seen->size, place, rng);
+    return urn->seen->k + (double)(int64_t)polya_random_below(rng, (uint64_t)urn->opened);
+}
+
+/* A pass of its own, since with the places known the list of joins can be fetched ahead. */
+static void places_to_seats(gibbs_urn *urn, polya_rng *rng, size_t count, double *seats)
+{
+    for (size_t i = 0; i < count; i++) {
+        const int64_t ahead = i + LOOK_AHEAD < count ? (int64_t)seats[i + LOOK_AHEAD] : 0;
+        __builtin_prefetch(urn->joined + (ahead > 0 && ahead < urn->joins ? ahead : 0));
+        if (seats[i] < 0) {
+            seats[i] = urn->seen->k + (double)urn->opened++;
+        } else {
+            seats[i] = block_at(urn, seats[i], rng);
+            urn->joined[urn->joins++] = seats[i];
+        }
+    }
 }
 
 static polya_status seat_gibbs(const polya_model *model, const polya_spectrum *blocks,
@@ -93,12 +116,11 @@ static polya_status seat_gibbs(const polya_model *model, const polya_spectrum *b
     urn.joined = joined;
     if (rule->advance)
         POLYA_TRY(rule->refresh(model, blocks, rng, &urn.now.latent));
-    for (size_t i = 0; i < count; i++) {
-        double open;
-        if (i % POLL_EVERY == 0)
-            POLYA_TRY(polya_poll((double)i, (double)count));
-        POLYA_TRY(next_open_weight(&urn, rng, &open));
-        seats[i] = seat_in_gibbs_urn(&urn, open, rng);
+    for (size_t first = 0; first < count; first += CHUNK) {
+        const size_t size = count - first < CHUNK ? count - first : CHUNK;
+        POLYA_TRY(polya_poll((double)first, (double)count));
+        POLYA_TRY(draw_places(&urn, rng, size, seats + first));
+        places_to_seats(&urn, rng, size, seats + first);
     }
     return POLYA_OK;
 }

@@ -6,8 +6,8 @@
 #include "polya/special.h"
 #include "polya/work.h"
 
-/* A run of counts is this share of its distance from the lowest. */
-static const double RUN_GROWTH = 0.004;
+/* The lowest counts stand alone; past them, a run is a share of its distance from them. */
+static const double LONE_COUNTS = 2000, RUN_GROWTH = 0.004;
 /* Above this variance a count is as good as continuous. */
 static const double SMOOTH_VARIANCE = 2500;
 static const double NEGLIGIBLE = 1e-13;
@@ -49,7 +49,7 @@ static polya_status lay_out(histogram *counts, const count_part *parts, size_t c
         counts->edges[counts->runs] = edge;
         if (edge > high)
             break;
-        edge = fmin(high + 1, edge + 1 + floor(RUN_GROWTH * (edge - low)));
+        edge = fmin(high + 1, edge + 1 + floor(RUN_GROWTH * fmax(0, edge - low - LONE_COUNTS)));
     }
     POLYA_NEED(counts->chances = polya_alloc_zeroed(counts->runs, sizeof *counts->chances));
     return POLYA_OK;

@@ -127,22 +127,22 @@ static size_t count_observations(const void *object)
 
 static void describe(const void *object, FILE *out)
 {
-    enum { CLASSES_SHOWN = 4 };
+    enum { CLASSES_SHOWN = 3 };
     const polya_tally *tally = object;
     const polya_spectrum *spectrum = &tally->spectrum;
     fprintf(out, "tally, n = %.0f, k = %.0f", spectrum->n, spectrum->k);
     if (tally->dimension > 1)
         fprintf(out, " in R^%zu", tally->dimension);
-    for (size_t j = 0; j < spectrum->size && j < CLASSES_SHOWN; j++) {
-        const double times = spectrum->times[j];
-        fprintf(out, j == 0 ? ": %.0f seen " : ", %.0f ", spectrum->labels[j]);
-        if (times <= 2)
-            fputs(times == 1 ? "once" : "twice", out);
-        else
-            fprintf(out, "%.0f times", times);
+    if (spectrum->size == 0)
+        return;
+    for (size_t j = 0; j < spectrum->size; j++) {
+        if (j < CLASSES_SHOWN || j + 1 == spectrum->size)
+            fprintf(out, "%s[%.0f] = %.0f", j == 0 ? ", spectrum {" : ", ", spectrum->times[j],
+                    spectrum->labels[j]);
+        else if (j == CLASSES_SHOWN)
+            fputs(", ...", out);
     }
-    if (spectrum->size > CLASSES_SHOWN)
-        fprintf(out, ", ... up to %.0f times", spectrum->times[spectrum->size - 1]);
+    fputc('}', out);
 }
 
 const polya_param tally_state[] = {
