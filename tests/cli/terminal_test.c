@@ -110,11 +110,12 @@ Test(terminal, ctrl_c_stops_every_kind_of_lua_loop)
 Test(terminal, a_long_call_in_c_shows_progress_and_stops)
 {
     start("exec $polya");
-    enter("local m, x = dp{alpha = 1}:update{1, 1, 2}, array.linspace(0, 1, 1e5)");
-    answers("law.beta(0.5, 2):quantile(array.linspace(0, 1, 3e7))", " left");
+    enter("local m, x = dp{alpha = 1}:update{1, 1, 2}, array.linspace(0, 1, 1e6)");
+    enter("local laws, w = {}, {} for i = 1, 2000 do laws[i], w[i] = law.beta(i, 2), 1 / 2000 end");
+    answers("law.mixture(laws, w):cdf(x)", " left");
     press("\003");
     expect("interrupted");
-    answers("m.n * #x", "300000");
+    answers("m.n * #x", "3000000");
     leave();
 }
 
