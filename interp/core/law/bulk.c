@@ -8,7 +8,7 @@
 #define WORTH_SKETCHING_EACH 50
 #define WORTH_SKETCHING_ALL 5e5
 
-enum { MAX_TASK_POINTS = 8192, MIN_SKETCH_POINTS = 1000, TASK_DRAWS = 16384 };
+enum { TASK_NUMBERS = 16384, MIN_SKETCH_POINTS = 1000 };
 
 typedef struct evaluation {
     const polya_law *law;
@@ -16,6 +16,7 @@ typedef struct evaluation {
     const double *points;
     double *values;
     size_t count, per_task;
+    bool batched, exponentiated;
     polya_sketch sketch;
     double origin; /* of the sketch of a tail probability */
 } evaluation;
@@ -23,6 +24,12 @@ typedef struct evaluation {
 static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
+}
+
+/* In many dimensions a task still gets enough points for a product of matrices. */
+static size_t points_per_task(const polya_law *law)
+{
+    return TASK_NUMBERS / smaller(law->dimension, 128);
 }
 
 static bool is_quantile(polya_law_function function)
@@ -75,36 +82,46 @@ POLYA_VECTORIZED static void exponentiate(double *values, size_t count)
         values[i] = exp(values[i]);
 }
 
-static void evaluate_densities(const evaluation *job, size_t first, size_t end)
+static void evaluate_log_densities(const polya_law *law, const double *points, size_t count,
+                                   double *values)
 {
-    const polya_law *law = job->law;
     const polya_law_table *table = polya_law_table_of(law);
-    for (size_t i = first; i < end; i++) {
-        const double *point = job->points + i * law->dimension;
+    for (size_t i = 0; i < count; i++) {
+        const double *point = points + i * law->dimension;
         const bool is_plain = law->dimension == 1 && isfinite(*point);
-        job->values[i] = is_plain ? table->log_pdf(law, point) : polya_law_log_pdf(law, point);
+        values[i] = is_plain ? table->log_pdf(law, point) : polya_law_log_pdf(law, point);
     }
-    if (job->function == POLYA_LAW_PDF)
-        exponentiate(job->values + first, end - first);
+}
+
+static void evaluate_on_line(const evaluation *job, const double *points, size_t count,
+                             double *values)
+{
+    const double ceiling = is_quantile(job->function) ? INFINITY : 1;
+    for (size_t i = 0; i < count; i++) {
+        double value;
+        if (job->sketch.fits &&
+            polya_sketch_read(&job->sketch, sketch_argument(job, points[i]), &value))
+            values[i] = value > ceiling ? ceiling : value;
+        else
+            values[i] = exact_value(job, points[i]);
+    }
 }
 
 static polya_status evaluate_task(void *context, size_t index)
 {
     const evaluation *job = context;
-    const size_t first = index * job->per_task, end = smaller(first + job->per_task, job->count);
-    if (job->function == POLYA_LAW_PDF || job->function == POLYA_LAW_LOG_PDF) {
-        evaluate_densities(job, first, end);
-        return POLYA_OK;
-    }
-    const double ceiling = is_quantile(job->function) ? INFINITY : 1;
-    for (size_t i = first; i < end; i++) {
-        double value;
-        if (job->sketch.fits &&
-            polya_sketch_read(&job->sketch, sketch_argument(job, job->points[i]), &value))
-            job->values[i] = value > ceiling ? ceiling : value;
-        else
-            job->values[i] = exact_value(job, job->points[i]);
-    }
+    const size_t first = index * job->per_task, count = smaller(job->per_task, job->count - first);
+    const double *points = job->points + first * job->law->dimension;
+    double *values = job->values + first;
+    if (job->batched)
+        POLYA_TRY(
+            polya_law_table_of(job->law)->batch(job->law, job->function, points, count, values));
+    else if (job->function == POLYA_LAW_LOG_PDF)
+        evaluate_log_densities(job->law, points, count, values);
+    else
+        evaluate_on_line(job, points, count, values);
+    if (job->exponentiated)
+        exponentiate(values, count);
     return POLYA_OK;
 }
 
@@ -123,21 +140,34 @@ static polya_status check_on_line(const polya_law *law)
                       polya_show(polya_wrap(law)).text, law->dimension);
 }
 
+/* Chooses among the law's own batches, a sketch, and a point at a time. */
+static polya_status plan(evaluation *job)
+{
+    const polya_law_table *table = polya_law_table_of(job->law);
+    job->batched = table->has_batch && table->has_batch(job->law, job->function, job->count);
+    if (job->batched) {
+        job->per_task = points_per_task(job->law);
+        return POLYA_OK;
+    }
+    const double each = polya_law_effort(job->law);
+    const double effort = is_quantile(job->function) ? 8 * each : each;
+    job->per_task = smaller(points_per_task(job->law), (size_t)(TASK_EFFORT / (effort + 1)) + 1);
+    const bool is_worth_sketching =
+        job->function != POLYA_LAW_LOG_PDF && job->count >= MIN_SKETCH_POINTS &&
+        each >= WORTH_SKETCHING_EACH && (double)job->count * effort >= WORTH_SKETCHING_ALL;
+    return is_worth_sketching ? build_sketch(job) : POLYA_OK;
+}
+
 polya_status polya_law_evaluate(const polya_law *law, polya_law_function function,
                                 const double *points, size_t count, double *values)
 {
-    const bool is_density = function == POLYA_LAW_PDF || function == POLYA_LAW_LOG_PDF;
-    POLYA_TRY(is_density ? polya_law_prepare(law) : check_on_line(law));
-    const double each = polya_law_effort(law), effort = is_quantile(function) ? 8 * each : each;
-    evaluation job = {law, function, points, NULL, count, MAX_TASK_POINTS, {0}, 0};
+    evaluation job = {.law = law, .points = points, .count = count};
     job.values = values;
-    if (effort * MAX_TASK_POINTS > TASK_EFFORT)
-        job.per_task = (size_t)(TASK_EFFORT / effort) + 1;
-    polya_status status = POLYA_OK;
-    if (!is_density && count >= MIN_SKETCH_POINTS && each >= WORTH_SKETCHING_EACH &&
-        (double)count * effort >= WORTH_SKETCHING_ALL)
-        status = build_sketch(&job);
-    if (status == POLYA_OK)
+    job.exponentiated = function == POLYA_LAW_PDF;
+    job.function = job.exponentiated ? POLYA_LAW_LOG_PDF : function;
+    POLYA_TRY(job.function == POLYA_LAW_LOG_PDF ? polya_law_prepare(law) : check_on_line(law));
+    polya_status status = plan(&job);
+    if (status == POLYA_OK && count > 0)
         status = run_tasks(evaluate_task, &job, count, job.per_task);
     polya_sketch_close(&job.sketch);
     return status;
@@ -175,7 +205,7 @@ polya_status polya_law_sample_many(const polya_law *law, polya_rng *rng, double 
     POLYA_TRY(polya_law_prepare(law));
     if (!polya_law_table_of(law)->sample)
         return sample_by_inversion(law, rng, points, count);
-    const size_t per_task = TASK_DRAWS / smaller(law->dimension, 256);
+    const size_t per_task = points_per_task(law);
     if (count <= per_task) {
         polya_law_sample(law, rng, points, count);
         return POLYA_OK;

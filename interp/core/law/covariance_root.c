@@ -11,6 +11,9 @@
 /* Below this size a call of BLAS costs more than it saves. */
 enum { BLAS_FROM = 16 };
 
+/* Points of up to this many coordinates need no allocation. */
+enum { SMALL = 256 };
+
 static void list_swaps(polya_root *root)
 {
     for (size_t i = 0; i < root->size; i++)
@@ -91,6 +94,42 @@ bool polya_root_whiten(const polya_root *root, const double *mean, const double 
             return false;
     }
     return true;
+}
+
+/* A point so far out that its distance overflows has density 0. */
+static double log_density(const polya_root *root, const double *standard)
+{
+    const double square = dot(standard, standard, root->rank);
+    return square < INFINITY ? root->log_peak - square / 2 : -INFINITY;
+}
+
+double polya_root_log_pdf(const polya_root *root, const double *mean, const double *point)
+{
+    double small[SMALL];
+    const bool is_small = root->size <= SMALL;
+    double *standard = is_small ? small : polya_alloc(root->size, sizeof *standard);
+    if (!standard)
+        return NAN;
+    const double value =
+        polya_root_whiten(root, mean, point, standard) ? log_density(root, standard) : -INFINITY;
+    if (!is_small)
+        polya_free(standard);
+    return value;
+}
+
+polya_status polya_root_log_pdfs(const polya_root *root, const double *mean, const double *points,
+                                 size_t count, double *values)
+{
+    const size_t size = root->size;
+    POLYA_SCRATCH double *standard = polya_alloc(count * size, sizeof *standard);
+    POLYA_NEED(standard);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < size; j++)
+            standard[i * size + j] = points[i * size + root->order[j]] - mean[root->order[j]];
+    POLYA_TRY(polya_solve_lower(root->lower, size, size, standard, count));
+    for (size_t i = 0; i < count; i++)
+        values[i] = log_density(root, standard + i * size);
+    return POLYA_OK;
 }
 
 static void correlate(const polya_root *root, double *points, size_t count)

@@ -41,8 +41,8 @@ polya_status polya_weights_for(polya_value weights, size_t count, const char *th
     *values = array ? array->values : NULL;
     if (!array || array->count == count)
         return POLYA_OK;
-    return POLYA_FAIL(POLYA_INVALID, "there are %zu weights, but %zu %s", array->count, count,
-                      things);
+    return POLYA_FAIL(POLYA_INVALID, "weights has length %zu, but must match the number of %s, %zu",
+                      array->count, things, count);
 }
 
 static void destroy(void *object)

@@ -6,12 +6,6 @@
 #include "polya/linalg.h"
 #include "polya/special.h"
 
-/* How far, as a correlation, a covariance may be from symmetric and from semidefinite. */
-#define SLACK 1e-8
-
-/* Points of up to this many coordinates need no allocation. */
-enum { SMALL = 256 };
-
 static polya_status make_law(const double *mean, const double *sd, size_t dimension,
                              polya_mvnormal **made)
 {
@@ -84,62 +78,6 @@ polya_status polya_mvnormal_computed(const double *mean, const polya_matrix *cov
     return POLYA_OK;
 }
 
-static polya_status check_entries(const double *covariance, size_t size)
-{
-    for (size_t i = 0; i < size; i++) {
-        const double variance = covariance[i * (size + 1)];
-        if (!(variance >= 0 && variance < INFINITY))
-            return POLYA_FAIL(POLYA_INVALID,
-                              "covariance[%zu][%zu] is %g, but a variance must be at least 0",
-                              i + 1, i + 1, variance);
-        for (size_t j = 0; j < i; j++) {
-            const double entry = covariance[i * size + j], mirror = covariance[j * size + i];
-            const double bound = sqrt(variance) * sqrt(covariance[j * (size + 1)]);
-            if (!(fabs(entry - mirror) <= SLACK * bound))
-                return POLYA_FAIL(POLYA_INVALID,
-                                  "covariance must be symmetric, but [%zu][%zu] is %.10g and "
-                                  "[%zu][%zu] is %.10g",
-                                  i + 1, j + 1, entry, j + 1, i + 1, mirror);
-            if (fabs(entry) > (1 + SLACK) * bound)
-                return POLYA_FAIL(POLYA_INVALID,
-                                  "covariance must be positive semidefinite, but [%zu][%zu] = %g "
-                                  "makes a correlation of %g",
-                                  i + 1, j + 1, entry, entry / bound);
-        }
-    }
-    return POLYA_OK;
-}
-
-/* A semidefinite matrix is one that any added variance makes definite. */
-static polya_status check_semidefinite(const double *covariance, size_t size)
-{
-    POLYA_SCRATCH double *widened = polya_duplicate(covariance, size * size, sizeof *widened);
-    POLYA_NEED(widened);
-    for (double *variance = widened; variance < widened + size * size; variance += size + 1)
-        *variance = *variance > 0 ? *variance * (1 + 2 * SLACK) : 1;
-    const polya_status status = polya_cholesky(widened, size, size);
-    if (status != POLYA_NUMERICAL)
-        return status;
-    return POLYA_FAIL(POLYA_INVALID, "covariance must be positive semidefinite, but it gives some "
-                                     "combination of the coordinates a negative variance");
-}
-
-polya_status polya_law_mvnormal(const double *mean, const double *covariance, size_t dimension,
-                                polya_law **law)
-{
-    POLYA_TRY(check_entries(covariance, dimension));
-    POLYA_OWNED polya_matrix *kept = polya_matrix_from(covariance, dimension, dimension);
-    POLYA_NEED(kept);
-    polya_symmetrize(kept->values, dimension);
-    POLYA_OWNED polya_law *made = NULL;
-    POLYA_TRY(polya_mvnormal_computed(mean, kept, &made));
-    POLYA_TRY(polya_law_prepare(made));
-    if (((polya_mvnormal *)made)->root->rank < dimension)
-        POLYA_TRY(check_semidefinite(kept->values, dimension));
-    *law = POLYA_STEAL(made);
-    return POLYA_OK;
-}
-
 bool polya_law_is_mvnormal(const polya_law *law)
 {
     return law->object.type == &polya_mvnormal_type;
@@ -189,21 +127,23 @@ static polya_status prepare(const polya_law *law)
 static double log_pdf(const polya_law *law, const double *point)
 {
     const polya_mvnormal *self = (const polya_mvnormal *)law;
-    double small[SMALL];
-    const bool is_small = law->dimension <= SMALL;
-    double *standard = is_small ? small : polya_alloc(law->dimension, sizeof *standard);
-    double value = NAN;
-    if (standard && prepare(law) == POLYA_OK) {
-        const polya_root *root = self->root;
-        const bool is_possible = polya_root_whiten(root, self->mean->values, point, standard);
-        value = root->log_peak;
-        for (size_t j = 0; j < root->rank; j++)
-            value -= standard[j] * standard[j] / 2;
-        value = is_possible && !isnan(value) ? value : -INFINITY;
-    }
-    if (!is_small)
-        polya_free(standard);
-    return value;
+    return prepare(law) == POLYA_OK ? polya_root_log_pdf(self->root, self->mean->values, point)
+                                    : NAN;
+}
+
+static bool has_batch(const polya_law *law, polya_law_function function, size_t count)
+{
+    const polya_root *root = ((const polya_mvnormal *)law)->root;
+    return function == POLYA_LAW_LOG_PDF && count >= 8 && root->rank == root->size &&
+           root->size >= 8;
+}
+
+static polya_status batch(const polya_law *law, polya_law_function function, const double *points,
+                          size_t count, double *values)
+{
+    (void)function;
+    const polya_mvnormal *self = (const polya_mvnormal *)law;
+    return polya_root_log_pdfs(self->root, self->mean->values, points, count, values);
 }
 
 static void sample(const polya_law *law, polya_rng *rng, double *points, size_t count)
@@ -346,7 +286,9 @@ static const polya_law_table table = {.abi = POLYA_ABI(polya_law_table),
                                       .split = split,
                                       .has_atoms = has_atoms,
                                       .effort = effort,
-                                      .prepare = prepare};
+                                      .prepare = prepare,
+                                      .has_batch = has_batch,
+                                      .batch = batch};
 
 const polya_type polya_mvnormal_type = {
     .abi = POLYA_ABI(polya_type),

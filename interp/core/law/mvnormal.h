@@ -19,6 +19,12 @@ polya_status polya_root_new(const double *covariance, size_t size, polya_root **
 bool polya_root_whiten(const polya_root *root, const double *mean, const double *point,
                        double *standard);
 
+/* At one point; NaN if memory runs out. */
+double polya_root_log_pdf(const polya_root *root, const double *mean, const double *point);
+/* At many points, for a root of full rank. */
+polya_status polya_root_log_pdfs(const polya_root *root, const double *mean, const double *points,
+                                 size_t count, double *values);
+
 /* Draws of mean 0. */
 void polya_root_sample(const polya_root *root, polya_rng *rng, double *points, size_t count);
 

@@ -1,5 +1,6 @@
 /* The normal law on the line. */
 #include "core/law/parametric.h"
+#include "polya/vecmath.h"
 
 typedef struct normal_law {
     polya_law law;
@@ -71,6 +72,32 @@ static polya_status sd(const polya_law *law, double *value)
     return POLYA_OK;
 }
 
+static bool has_batch(const polya_law *law, polya_law_function function, size_t count)
+{
+    (void)law;
+    return count >= 16 && function != POLYA_LAW_QUANTILE && function != POLYA_LAW_UPPER_QUANTILE;
+}
+
+POLYA_VECTORIZED static polya_status batch(const polya_law *law, polya_law_function function,
+                                           const double *points, size_t count, double *values)
+{
+    const normal_law *self = (const normal_law *)law;
+    const double centre = self->mean, unit = self->sd, log_peak = self->log_peak;
+    const double side = function == POLYA_LAW_CDF ? -M_SQRT1_2 : M_SQRT1_2;
+    if (function == POLYA_LAW_LOG_PDF) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            const double z = (points[i] - centre) / unit;
+            values[i] = log_peak - 0.5 * z * z;
+        }
+        return POLYA_OK;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        values[i] = 0.5 * erfc(side * ((points[i] - centre) / unit));
+    return POLYA_OK;
+}
+
 static const polya_law_table table = {.abi = POLYA_ABI(polya_law_table),
                                       .log_pdf = log_pdf,
                                       .cdf = cdf,
@@ -80,7 +107,9 @@ static const polya_law_table table = {.abi = POLYA_ABI(polya_law_table),
                                       .sample = sample,
                                       .mean = mean,
                                       .sd = sd,
-                                      .effort = polya_effort_light};
+                                      .effort = polya_effort_light,
+                                      .has_batch = has_batch,
+                                      .batch = batch};
 
 POLYA_PARAMETRIC_TYPE(normal, "A value made by law.normal.", "print(law.normal(0, 1))");
 

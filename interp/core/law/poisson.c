@@ -81,11 +81,69 @@ static double upper_quantile(const polya_law *law, double q)
     return search(self, q, true);
 }
 
+/* A batch tabulates the counts near the mean, if they are few. */
+enum { MAX_WINDOW = 1024 };
+
+static size_t window_size(const poisson_law *self)
+{
+    return (size_t)(8 * self->sd) + 4;
+}
+
+static bool has_batch(const polya_law *law, polya_law_function function, size_t count)
+{
+    const size_t size = window_size((const poisson_law *)law);
+    return function != POLYA_LAW_UPPER_QUANTILE && size <= MAX_WINDOW && count >= 8 * size;
+}
+
+static double value_at(const polya_law *law, polya_law_function function, double x)
+{
+    if (function == POLYA_LAW_LOG_PDF)
+        return polya_law_log_pdf(law, &x);
+    return function == POLYA_LAW_SURVIVAL ? polya_law_survival(law, x) : polya_law_cdf(law, x);
+}
+
+static double quantile_in_window(const polya_law *law, const double *cdfs, size_t size,
+                                 double first, double p)
+{
+    const double target = p * (1 - 4 * DBL_EPSILON);
+    if (!(p > 0 && p < 1 && target <= cdfs[size - 1] && (first == 0 || target > cdfs[0])))
+        return polya_law_quantile(law, p);
+    size_t below = 0;
+    for (size_t left = size; left > 1; left -= left / 2)
+        below += cdfs[below + left / 2 - 1] < target ? left / 2 : 0;
+    return first + (double)below;
+}
+
+static polya_status batch(const polya_law *law, polya_law_function function, const double *points,
+                          size_t count, double *values)
+{
+    const poisson_law *self = (const poisson_law *)law;
+    const size_t size = window_size(self);
+    const double first = fmax(0, ceil(self->mean - 4 * self->sd));
+    double window[MAX_WINDOW] = {0};
+    for (size_t k = 0; k < size; k++)
+        window[k] = value_at(law, function, first + (double)k);
+    for (size_t i = 0; i < count; i++) {
+        const double x = points[i], k = x - first;
+        if (function == POLYA_LAW_QUANTILE)
+            values[i] = quantile_in_window(law, window, size, first, x);
+        else if (k >= 0 && k < (double)size && k == (int)k)
+            values[i] = window[(int)k];
+        else
+            values[i] = value_at(law, function, x);
+    }
+    return POLYA_OK;
+}
+
 static void sample(const polya_law *law, polya_rng *rng, double *points, size_t count)
 {
     const poisson_law *self = (const poisson_law *)law;
+    const bool by_inversion = has_batch(law, POLYA_LAW_QUANTILE, count);
     for (size_t i = 0; i < count; i++)
-        points[i] = polya_random_poisson(rng, self->mean);
+        points[i] =
+            by_inversion ? polya_random_uniform(rng) : polya_random_poisson(rng, self->mean);
+    if (by_inversion)
+        batch(law, POLYA_LAW_QUANTILE, points, count, points);
 }
 
 static polya_status mean(const polya_law *law, double *value)
@@ -138,7 +196,9 @@ static const polya_law_table table = {.abi = POLYA_ABI(polya_law_table),
                                       .sd = sd,
                                       .support = support,
                                       .split = split,
-                                      .effort = polya_effort_special};
+                                      .effort = polya_effort_special,
+                                      .has_batch = has_batch,
+                                      .batch = batch};
 
 POLYA_PARAMETRIC_TYPE(poisson, "A value made by law.poisson.", "print(law.poisson(4))");
 

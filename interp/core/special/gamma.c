@@ -96,6 +96,6 @@ double polya_log_poisson(double k, double mean)
         return k * log(mean) - mean - polya_log_gamma(k + 1);
     const double gap = (mean - k) / k;
     const double log_ratio = isnormal(mean / k) ? log(mean / k) : log(mean) - log(k);
-const double exponent = fabs(gap) < 0.5 ? log1pmx(gap) : log_ratio - gap;
+    const double exponent = fabs(gap) < 0.5 ? log1pmx(gap) : log_ratio - gap;
     return k * exponent - stirling_series(k) - 0.5 * log(k) - POLYA_LOG_ROOT_TWO_PI;
 }

@@ -24,12 +24,12 @@ double polya_gamma_q(double a, double x)
 static double incomplete_beta(double a, double b, double x, bool lower)
 {
     if (!(a > 0 && b > 0) || isnan(x))
-return NAN;
-if (x <= 0 || x * (b + 1) > 1e-18)
-return pbeta(x, a, b, lower, false);
-/* Here Rmath may print a warning, and the series' first term, x^a / (a B(a, b)), is exact. */
-const double log_p = a * log(x) + polya_log_rising(b, a) - polya_log_rising(1, a);
-return lower ? exp(log_p) : -expm1(log_p);
+        return NAN;
+    if (x <= 0 || x * (b + 1) > 1e-18)
+        return pbeta(x, a, b, lower, false);
+    /* Here Rmath may print a warning, and the series' first term, x^a / (a B(a, b)), is exact. */
+    const double log_p = a * log(x) + polya_log_rising(b, a) - polya_log_rising(1, a);
+    return lower ? exp(log_p) : -expm1(log_p);
 }
 
 double polya_beta_p(double a, double b, double x)

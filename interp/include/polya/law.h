@@ -18,7 +18,7 @@ typedef struct polya_measure {
     double *atoms; /* one row each */
     double *weights;
     double left_out; /* for a truncated draw, the expected mass that its atoms do not resolve */
-/* Optional, and owned. On labels the atoms are 1, 2, ..., and these name the first of them. */
+    /* Optional, and owned. On labels the atoms are 1, 2, ..., and these name the first of them. */
     polya_table *names;
 } polya_measure;
 
@@ -27,6 +27,15 @@ extern const polya_type polya_measure_type;
 polya_measure *polya_measure_new(size_t count, size_t dimension);
 /* The sum of the weights. */
 double polya_measure_mass(const polya_measure *measure);
+
+typedef enum polya_law_function {
+    POLYA_LAW_PDF,
+    POLYA_LAW_LOG_PDF,
+    POLYA_LAW_CDF,
+    POLYA_LAW_SURVIVAL,
+    POLYA_LAW_QUANTILE,
+    POLYA_LAW_UPPER_QUANTILE
+} polya_law_function;
 
 /*
  * A law gives few primitives; the functions below fall back on them for the rest. Slots may be
@@ -57,6 +66,13 @@ typedef struct polya_law_table {
     double (*effort)(const polya_law *law);
     /* Does work that was put off until log_pdf or sample is needed, and that may fail. */
     polya_status (*prepare)(const polya_law *law);
+    /*
+     * A quicker way through many points, which may be infinite, used where `has_batch` says so. It
+     * is asked for log densities in place of densities. `values` may be `points`.
+     */
+    bool (*has_batch)(const polya_law *law, polya_law_function function, size_t count);
+    polya_status (*batch)(const polya_law *law, polya_law_function function, const double *points,
+                          size_t count, double *values);
 } polya_law_table;
 
 extern const polya_interface polya_law_interface;
@@ -77,15 +93,6 @@ polya_status polya_law_sd(const polya_law *law, double *sd);
 double polya_law_effort(const polya_law *law);
 /* Call from the thread that runs Lua. After it, log_pdf and sample cannot fail and give NaN. */
 polya_status polya_law_prepare(const polya_law *law);
-
-typedef enum polya_law_function {
-    POLYA_LAW_PDF,
-    POLYA_LAW_LOG_PDF,
-    POLYA_LAW_CDF,
-    POLYA_LAW_SURVIVAL,
-    POLYA_LAW_QUANTILE,
-    POLYA_LAW_UPPER_QUANTILE
-} polya_law_function;
 
 /*
  * Whole arrays, of any size: these poll and use the pool, and results do not depend on the number

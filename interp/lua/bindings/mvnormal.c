@@ -7,6 +7,8 @@ static polya_status new_mvnormal(void *self, const polya_value *args, polya_valu
     (void)self;
     const polya_array *mean = args[0].object;
     const polya_matrix *covariance = args[1].object;
+    if (mean->count == 0)
+        return POLYA_FAIL(POLYA_INVALID, "mean is empty, but needs at least one coordinate");
     if (covariance->rows != mean->count || covariance->columns != mean->count)
         return POLYA_FAIL(POLYA_INVALID,
                           "covariance is %zu by %zu, but must be %zu by %zu to match the mean",
