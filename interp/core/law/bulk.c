@@ -8,7 +8,7 @@
 #define WORTH_SKETCHING_EACH 50
 #define WORTH_SKETCHING_ALL 5e5
 
-enum { TASK_NUMBERS = 16384, MIN_SKETCH_POINTS = 1000 };
+enum { TASK_NUMBERS = 16384, MIN_TASK_POINTS = 128, MIN_SKETCH_POINTS = 1000 };
 
 typedef struct evaluation {
     const polya_law *law;
@@ -29,7 +29,8 @@ static size_t smaller(size_t a, size_t b)
 /* In many dimensions a task still gets enough points for a product of matrices. */
 static size_t points_per_task(const polya_law *law)
 {
-    return TASK_NUMBERS / smaller(law->dimension, 128);
+    const size_t points = TASK_NUMBERS / law->dimension;
+    return points > MIN_TASK_POINTS ? points : MIN_TASK_POINTS;
 }
 
 static bool is_quantile(polya_law_function function)

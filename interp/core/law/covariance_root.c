@@ -7,12 +7,16 @@
 #include "polya/linalg.h"
 #include "polya/special.h"
 #include "polya/variates.h"
+#include "polya/work.h"
 
 /* Below this size a call of BLAS costs more than it saves. */
 enum { BLAS_FROM = 16 };
 
 /* Points of up to this many coordinates need no allocation. */
 enum { SMALL = 256 };
+
+/* Up to this size the triangular solve of BLAS is mostly overhead. */
+enum { LANES_UP_TO = 128, LANES = 32 };
 
 static void list_swaps(polya_root *root)
 {
@@ -97,9 +101,8 @@ bool polya_root_whiten(const polya_root *root, const double *mean, const double 
 }
 
 /* A point so far out that its distance overflows has density 0. */
-static double log_density(const polya_root *root, const double *standard)
+static double log_density(const polya_root *root, double square)
 {
-    const double square = dot(standard, standard, root->rank);
     return square < INFINITY ? root->log_peak - square / 2 : -INFINITY;
 }
 
@@ -110,17 +113,48 @@ double polya_root_log_pdf(const polya_root *root, const double *mean, const doub
     double *standard = is_small ? small : polya_alloc(root->size, sizeof *standard);
     if (!standard)
         return NAN;
-    const double value =
-        polya_root_whiten(root, mean, point, standard) ? log_density(root, standard) : -INFINITY;
+    const double value = polya_root_whiten(root, mean, point, standard)
+                             ? log_density(root, dot(standard, standard, root->rank))
+                             : -INFINITY;
     if (!is_small)
         polya_free(standard);
     return value;
+}
+
+/* Forward substitution with a point in each vector lane; spare lanes repeat the first point. */
+POLYA_VECTORIZED static void log_pdfs_in_lanes(const polya_root *root, const double *mean,
+                                               const double *points, size_t count, double *values)
+{
+    double standard[LANES_UP_TO][LANES], squares[LANES] = {0};
+    for (size_t i = 0; i < root->size; i++) {
+        const double *row = root->lower + i * root->size;
+        const size_t variable = root->order[i];
+        double left[LANES];
+        for (size_t k = 0; k < LANES; k++)
+            standard[i][k] = points[(k < count ? k : 0) * root->size + variable] - mean[variable];
+        memcpy(left, standard[i], sizeof left);
+        for (size_t j = 0; j < i; j++)
+#pragma GCC unroll 32
+            for (size_t k = 0; k < LANES; k++)
+                left[k] -= row[j] * standard[j][k];
+        for (size_t k = 0; k < LANES; k++) {
+            standard[i][k] = left[k] / row[i];
+            squares[k] += standard[i][k] * standard[i][k];
+        }
+    }
+    for (size_t k = 0; k < count && k < LANES; k++)
+        values[k] = log_density(root, squares[k]);
 }
 
 polya_status polya_root_log_pdfs(const polya_root *root, const double *mean, const double *points,
                                  size_t count, double *values)
 {
     const size_t size = root->size;
+    if (size <= LANES_UP_TO) {
+        for (size_t i = 0; i < count; i += LANES)
+            log_pdfs_in_lanes(root, mean, points + i * size, count - i, values + i);
+        return POLYA_OK;
+    }
     POLYA_SCRATCH double *standard = polya_alloc(count * size, sizeof *standard);
     POLYA_NEED(standard);
     for (size_t i = 0; i < count; i++)
@@ -128,7 +162,7 @@ polya_status polya_root_log_pdfs(const polya_root *root, const double *mean, con
             standard[i * size + j] = points[i * size + root->order[j]] - mean[root->order[j]];
     POLYA_TRY(polya_solve_lower(root->lower, size, size, standard, count));
     for (size_t i = 0; i < count; i++)
-        values[i] = log_density(root, standard + i * size);
+        values[i] = log_density(root, dot(standard + i * size, standard + i * size, size));
     return POLYA_OK;
 }
 

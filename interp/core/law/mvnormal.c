@@ -19,8 +19,9 @@ static polya_status make_law(const double *mean, const double *sd, size_t dimens
     POLYA_NEED(self);
     self->law.dimension = dimension;
     POLYA_NEED(self->mean = polya_array_from(mean, dimension));
-    if (sd)
-        POLYA_NEED(self->sd = polya_array_from(sd, dimension));
+    polya_array *spread = sd ? polya_array_from(sd, dimension) : NULL;
+    POLYA_NEED(spread || !sd);
+    self->sd = spread;
     return POLYA_OK;
 }
 
@@ -134,8 +135,7 @@ static double log_pdf(const polya_law *law, const double *point)
 static bool has_batch(const polya_law *law, polya_law_function function, size_t count)
 {
     const polya_root *root = ((const polya_mvnormal *)law)->root;
-    return function == POLYA_LAW_LOG_PDF && count >= 8 && root->rank == root->size &&
-           root->size >= 8;
+    return function == POLYA_LAW_LOG_PDF && count >= 8 && root->rank == root->size;
 }
 
 static polya_status batch(const polya_law *law, polya_law_function function, const double *points,
