@@ -1,25 +1,22 @@
 /*
  * Column generation: the simplex works on a short list of arcs, and a pass over all pairs then adds
  * those that would lower the cost. A pass that finds none proves the flow best. The first list
- * comes from the potentials of a smaller problem, on a sample of the nodes.
+ * comes from the solution of a coarser problem.
  */
 #include "core/transport/bipartite.h"
 
-#include "polya/sort.h"
 #include <float.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "core/transport/network.h"
 #include "core/transport/pricing.h"
 
-enum { SMALLEST_SAMPLE = 32, SAMPLE_RATIO = 4 };
+/* How many arcs a node may offer, at first and in each later pass. */
+enum { FIRST_DEPTH = 8, LATER_DEPTH = 16 };
 
 typedef struct solver {
     bipartite problem;
-    bool is_sample;
     network net;
-    double *potentials; /* of the sources, the sinks and the ground */
+    double *potentials;
     polya_arc *arcs;
     size_t arc_count, arc_capacity;
 } solver;
@@ -33,171 +30,187 @@ static void solver_free(solver *work)
 
 #define OWNED_SOLVER __attribute__((cleanup(solver_free))) solver
 
-static double slack(const solver *work, polya_arc arc)
+static polya_status make_room(solver *work, size_t more)
 {
-    return arc.cost + work->potentials[arc.from] - work->potentials[arc.to];
+    return polya_reserve(&work->arcs, &work->arc_capacity, work->arc_count + more, sizeof(polya_arc));
 }
 
-/* Leaves one side's offers just past the end of the list of arcs. */
-static polya_status collect_offers(solver *work, int side, size_t partners,
-                                   const double *partner_potentials, double limit)
+/* Prices a side against these potentials of the other. The offers lie past the list's end. */
+static polya_status collect_offers(solver *work, pricing pass)
 {
-    const bipartite *problem = &work->problem;
-    POLYA_TRY(polya_reserve(&work->arcs, &work->arc_capacity,
-                            work->arc_count + problem->counts[side] * OFFERS, sizeof *work->arcs));
-    return price_pairs(&(pricing){problem, side, partners,
-                                  work->potentials + first_node(problem, side), partner_potentials,
-                                  limit, work->arcs + work->arc_count});
+    POLYA_TRY(make_room(work, pass.problem->sides[pass.side]->count * pass.depth));
+    pass.potentials = work->potentials + first_node(&work->problem, pass.side);
+    pass.offers = work->arcs + work->arc_count;
+    return price_pairs(&pass);
 }
 
-static void accept_offers(solver *work, int side)
+static polya_status price_side(solver *work, int side, size_t depth, double limit)
+{
+    const double *others = work->potentials + first_node(&work->problem, !side);
+    return collect_offers(work, (pricing){&work->problem, side, NULL, others, limit, depth});
+}
+
+static void add_arc(solver *work, polya_arc arc)
+{
+    if (arc.cost <= work->problem.largest_cost)
+        work->arcs[work->arc_count++] = arc;
+}
+
+static void accept_offers(solver *work, int side, size_t depth)
 {
     const polya_arc *offers = work->arcs + work->arc_count;
-    for (size_t i = 0; i < work->problem.counts[side] * OFFERS; i++)
-        if (offers[i].cost <= work->problem.largest_cost)
-            work->arcs[work->arc_count++] = offers[i];
+    for (size_t i = 0; i < work->problem.sides[side]->count * depth; i++)
+        add_arc(work, offers[i]);
 }
 
-/* Lists each node's best arcs whose slack is under `limit`. */
-static polya_status add_arcs(solver *work, int side, double limit)
+/* Gives each node of a side the potential at which its best offer has no slack. */
+static void tighten(solver *work, int side, const double *partner_potentials)
 {
-    const double *partner_potentials = work->potentials + first_node(&work->problem, !side);
-    POLYA_TRY(collect_offers(work, side, work->problem.counts[!side], partner_potentials, limit));
-    accept_offers(work, side);
-    return POLYA_OK;
-}
-
-static void prune(solver *work)
-{
-    const size_t keep = (size_t)6 * work->net.root,
-                 fixed = work->problem.has_ground ? work->net.root - 1 : 0;
-    if (work->arc_count < fixed + keep)
-        return;
-    double sample[255];
-    for (size_t i = 0; i < 255; i++)
-        sample[i] = slack(work, work->arcs[fixed + (work->arc_count - fixed) * i / 255]);
-    polya_sort(sample, 255);
-    const double bar = sample[254 * keep / (work->arc_count - fixed)];
-    size_t kept = fixed;
-    for (size_t i = fixed; i < work->arc_count; i++) {
-        work->arcs[kept] = work->arcs[i];
-        kept += slack(work, work->arcs[i]) <= bar;
+    const uint32_t sinks = first_node(&work->problem, SINKS);
+    const polya_arc *best = work->arcs + work->arc_count;
+    for (size_t i = 0; i < work->problem.sides[side]->count; i++, best++) {
+        if (best->cost == INFINITY)
+            continue;
+        if (side == SOURCES)
+            work->potentials[best->from] = partner_potentials[best->to - sinks] - best->cost;
+        else
+            work->potentials[best->to] = partner_potentials[best->from] + best->cost;
     }
-    work->arc_count = kept;
 }
 
 static polya_status add_ground_arcs(solver *work)
 {
     const uint32_t sources = first_node(&work->problem, SINKS), ground = work->net.root - 1;
-    POLYA_TRY(polya_reserve(&work->arcs, &work->arc_capacity, ground, sizeof *work->arcs));
+    POLYA_TRY(make_room(work, ground));
     const double cost = work->problem.largest_cost / 2;
     for (uint32_t i = 0; i < ground; i++)
-        work->arcs[i] = i < sources ? (polya_arc){i, ground, cost} : (polya_arc){ground, i, cost};
-    work->arc_count = ground;
+        work->arcs[work->arc_count++] = i < sources ? (polya_arc){i, ground, cost} : (polya_arc){ground, i, cost};
     return POLYA_OK;
 }
 
-static double sum(const double *values, size_t count)
-{
-    long double total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += values[i];
-    return (double)total;
-}
-
-/* The weights of each side are multiplied by its factor. */
-static polya_status start(solver *work, const double factors[2])
+static polya_status start(solver *work)
 {
     const bipartite *problem = &work->problem;
-    const size_t sources = problem->counts[SOURCES], points = sources + problem->counts[SINKS];
-    double *excess = work->potentials = polya_alloc_zeroed(points + COST_BLOCK, sizeof *excess);
-    POLYA_NEED(excess);
+    const node_set *sources = problem->sides[SOURCES], *sinks = problem->sides[SINKS];
+    const size_t points = sources->count + sinks->count;
+    POLYA_SCRATCH double *excess = polya_alloc(points + 1, sizeof *excess);
+    work->potentials = polya_alloc_zeroed(points + COST_BLOCK, sizeof *work->potentials);
+    POLYA_NEED(excess && work->potentials);
+    long double sum = 0;
     for (size_t i = 0; i < points; i++)
-        excess[i] = i < sources ? factors[SOURCES] * problem->weights[SOURCES][i]
-                                : -factors[SINKS] * problem->weights[SINKS][i - sources];
-    excess[points] = -sum(excess, points);
-    POLYA_TRY(
-        network_start(&work->net, excess, points + problem->has_ground, problem->largest_cost, 1));
-    memset(excess, 0, (points + 1) * sizeof *excess);
+        sum += excess[i] = i < sources->count ? sources->weights[i] : -sinks->weights[i - sources->count];
+    excess[points] = (double)-sum;
+    POLYA_TRY(network_start(&work->net, excess, points + problem->has_ground, problem->largest_cost, 1));
     return problem->has_ground ? add_ground_arcs(work) : POLYA_OK;
 }
 
-static polya_status solve(solver *work, const double factors[2]);
+static polya_status solve(solver *work);
 
-/* Solves the problem on a sample of the nodes, and extends its potentials to all the sources. */
-static polya_status guess_potentials(solver *work, const double factors[2])
+/* The nodes of a side that one of its coarser nodes stands for. */
+typedef struct members {
+    size_t first, end;
+} members;
+
+static members members_of(const node_set *side, size_t coarse_node)
 {
-    OWNED_SOLVER sample = {work->problem, true};
-    size_t *counts = sample.problem.counts;
-    double sample_factors[2];
-    for (int side = SOURCES; side <= SINKS; side++) {
-        const double *weights = work->problem.weights[side], mass = sum(weights, counts[side]);
-        counts[side] /= counts[side] >= (size_t)4 * SMALLEST_SAMPLE ? SAMPLE_RATIO : 1;
-        sample_factors[side] = factors[side] * mass / sum(weights, counts[side]);
+    const size_t size = side->coarse ? GROUP : 1, end = (coarse_node + 1) * size;
+    return (members){coarse_node * size, end < side->count ? end : side->count};
+}
+
+static void join_members(solver *work, members sources, members sinks)
+{
+    const bipartite *problem = &work->problem;
+    cost_request row = {SOURCES, problem->sides[SOURCES], problem->sides[SINKS],
+                        .start = sinks.first / COST_BLOCK * COST_BLOCK};
+    row.count = sinks.end - row.start;
+    for (row.node = sources.first; row.node < sources.end; row.node++) {
+        double costs[COST_BLOCK];
+        problem->costs(problem->context, &row, costs);
+        for (size_t sink = sinks.first; sink < sinks.end; sink++)
+            add_arc(work, (polya_arc){(uint32_t)row.node, first_node(problem, SINKS) + (uint32_t)sink,
+                                      costs[sink - row.start]});
     }
-    const bool is_smaller = memcmp(counts, work->problem.counts, sizeof sample.problem.counts) != 0;
-    if (!is_smaller || !isfinite(sample_factors[SOURCES] + sample_factors[SINKS]))
-        return POLYA_OK;
-    POLYA_TRY(solve(&sample, sample_factors));
-    POLYA_TRY(collect_offers(work, SOURCES, counts[SINKS], sample.potentials + counts[SOURCES],
-                             INFINITY));
-    for (size_t i = 0; i < work->problem.counts[SOURCES]; i++) {
-        const polya_arc best = work->arcs[work->arc_count + i];
-        work->potentials[i] =
-            sample.potentials[best.to - work->problem.counts[SOURCES] + counts[SOURCES]] -
-            best.cost;
-    }
+}
+
+/* With every arc between the groups that the coarse flow joins, the list can carry all the mass. */
+static polya_status inherit_arcs(solver *work, const solver *coarse)
+{
+    const node_set *const *sides = work->problem.sides;
+    const uint32_t sinks = first_node(&coarse->problem, SINKS);
+    const size_t ground = sinks + coarse->problem.sides[SINKS]->count;
+    POLYA_TRY(make_room(work, (size_t)coarse->net.root * GROUP * GROUP));
+    polya_arc arc;
+    for (uint32_t i = 0; i < coarse->net.root; i++)
+        if (network_used_arc(&coarse->net, i, &arc) && arc.from != ground && arc.to != ground)
+            join_members(work, members_of(sides[SOURCES], arc.from), members_of(sides[SINKS], arc.to - sinks));
     return POLYA_OK;
 }
 
-static polya_status solve(solver *work, const double factors[2])
+/* Solves the coarser problem, if there is one, and extends its potentials to the sources. */
+static polya_status learn_from_coarser(solver *work)
 {
-    POLYA_TRY(start(work, factors));
-    POLYA_TRY(guess_potentials(work, factors));
-    POLYA_TRY(
-        collect_offers(work, SINKS, work->problem.counts[SOURCES], work->potentials, INFINITY));
-    for (size_t i = 0; i < work->problem.counts[SINKS]; i++) {
-        const polya_arc best = work->arcs[work->arc_count + i];
-        work->potentials[best.to] = work->potentials[best.from] + best.cost;
-    }
-    accept_offers(work, SINKS);
-    POLYA_TRY(add_arcs(work, SOURCES, INFINITY));
-    const network *net = &work->net;
-    const double noise = 4 * net->cost_unit + 16 * DBL_EPSILON * net->largest_cost;
+    const node_set *const *sides = work->problem.sides;
+    if (!sides[SOURCES]->coarse && !sides[SINKS]->coarse)
+        return POLYA_OK;
+    OWNED_SOLVER coarse = {work->problem};
+    for (int side = SOURCES; side <= SINKS; side++)
+        coarse.problem.sides[side] = sides[side]->coarse ? sides[side]->coarse : sides[side];
+    POLYA_TRY(solve(&coarse));
+    bipartite mixed = coarse.problem;
+    mixed.sides[SOURCES] = sides[SOURCES];
+    const double *sink_potentials = coarse.potentials + first_node(&coarse.problem, SINKS);
+    POLYA_TRY(collect_offers(work, (pricing){&mixed, SOURCES, NULL, sink_potentials, INFINITY, 1}));
+    tighten(work, SOURCES, sink_potentials);
+    return inherit_arcs(work, &coarse);
+}
+
+static polya_status list_first_arcs(solver *work)
+{
+    POLYA_TRY(learn_from_coarser(work));
+    POLYA_TRY(price_side(work, SINKS, FIRST_DEPTH, INFINITY));
+    tighten(work, SINKS, work->potentials);
+    accept_offers(work, SINKS, FIRST_DEPTH);
+    POLYA_TRY(price_side(work, SOURCES, FIRST_DEPTH, INFINITY));
+    accept_offers(work, SOURCES, FIRST_DEPTH);
+    return POLYA_OK;
+}
+
+static polya_status solve(solver *work)
+{
+    POLYA_TRY(start(work));
+    POLYA_TRY(list_first_arcs(work));
+    /* An arc with less slack than this is sure to enter, whatever rounding did to its price. */
+    const double limit = -4 * work->net.cost_unit - 16 * DBL_EPSILON * work->net.largest_cost;
     for (int side = SINKS;; side = !side) {
+        const size_t pivots = work->net.pivots;
         POLYA_TRY(network_improve(&work->net, work->arcs, work->arc_count));
-        network_potentials(net, work->potentials);
-        prune(work);
+        network_potentials(&work->net, work->potentials);
         const size_t known = work->arc_count;
-        POLYA_TRY(add_arcs(work, side, -noise));
+        POLYA_TRY(price_side(work, side, LATER_DEPTH, limit));
+        accept_offers(work, side, LATER_DEPTH);
         if (work->arc_count == known)
             return POLYA_OK;
+        if (work->net.pivots == pivots && pivots > 0)
+            return POLYA_FAIL(POLYA_NUMERICAL, "rounding has stalled a transport problem");
     }
 }
 
 polya_status bipartite_solve(const bipartite *problem, estimate *cost, polya_flow *flow)
 {
     OWNED_SOLVER work = {*problem};
-    POLYA_TRY(solve(&work, (const double[]){1, 1}));
+    POLYA_TRY(solve(&work));
     *cost = network_cost(&work.net);
     if (flow)
         network_report(&work.net, flow);
     return POLYA_OK;
 }
 
-typedef struct cost_matrix {
-    const double *values;
-    size_t columns;
-} cost_matrix;
-
-static void read_costs(const void *context, int side, size_t node, size_t start, size_t count,
-                       double *costs)
+static void read_costs(const void *matrix, const cost_request *request, double *costs)
 {
-    const cost_matrix *matrix = context;
-    for (size_t i = start; i < start + count; i++)
-        costs[i - start] =
-            matrix
-                ->values[side == SOURCES ? node * matrix->columns + i : i * matrix->columns + node];
+    const double *values = matrix;
+    for (size_t i = 0, other = request->start; i < request->count; i++, other++)
+        costs[i] = values[request->side == SOURCES ? request->node * request->others->count + other
+                                                   : other * request->own->count + request->node];
 }
 
 static polya_status check_weights(const double *weights, size_t count)
@@ -214,11 +227,10 @@ polya_status polya_solve_transport(const double *supply, size_t sources, const d
 {
     POLYA_TRY(check_weights(supply, sources));
     POLYA_TRY(check_weights(demand, sinks));
-    const cost_matrix matrix = {cost, sinks};
-    bipartite problem = {{sources, sinks}, {supply, demand}, read_costs, &matrix};
+    const node_set sides[] = {{sources, supply}, {sinks, demand}};
+    bipartite problem = {{&sides[SOURCES], &sides[SINKS]}, read_costs, cost};
     for (size_t i = 0; i < sources * sinks; i++)
-        problem.largest_cost =
-            greater(problem.largest_cost, isnan(cost[i]) ? INFINITY : fabs(cost[i]));
+        problem.largest_cost = greater(problem.largest_cost, isnan(cost[i]) ? INFINITY : fabs(cost[i]));
     estimate least;
     POLYA_TRY(bipartite_solve(&problem, &least, flow));
     *least_cost = least.value;

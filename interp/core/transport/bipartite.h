@@ -6,24 +6,40 @@
 #include "polya/transport.h"
 
 enum { SOURCES, SINKS };
-enum { COST_BLOCK = 32 };
+enum { COST_BLOCK = 32, GROUP = 4 };
+
+/* The sources, or the sinks. */
+typedef struct node_set node_set;
+struct node_set {
+    size_t count;
+    const double *weights;
+    const double *places;   /* for the cost function alone */
+    const node_set *coarse; /* optional: its node i stands for the GROUP nodes from i * GROUP on */
+};
+
+/* The costs between one node and `count` partners of the other side, from `start` on. */
+typedef struct cost_request {
+    int side;
+    const node_set *own, *others;
+    size_t node, start, count;
+} cost_request;
 
 typedef struct bipartite {
-    size_t counts[2];
-    const double *weights[2];
-    /*
-     * Writes the costs between one node of `side` and the nodes `start` to `start + count - 1` of
-     * the other. `start` is a multiple of COST_BLOCK, and there is room to finish the last block.
-     * Several threads call it.
-     */
-    void (*costs)(const void *context, int side, size_t node, size_t start, size_t count,
-                  double *costs);
+    const node_set *sides[2];
+    /* `start` is a multiple of COST_BLOCK, and the last block may be filled. Threads call it. */
+    void (*costs)(const void *context, const cost_request *request, double *costs);
     const void *context;
     double largest_cost; /* in size, of those that may be used */
     bool has_ground;     /* mass may also be made or destroyed, at half the largest cost */
 } bipartite;
 
-/* It is quickest if the first nodes of each side are a fair sample of it. `flow` may be NULL. */
+/* `flow` may be NULL. */
 polya_status bipartite_solve(const bipartite *problem, estimate *cost, polya_flow *flow);
+
+/* Nodes are numbered: sources, sinks, ground. */
+static inline uint32_t first_node(const bipartite *problem, int side)
+{
+    return side == SOURCES ? 0 : (uint32_t)problem->sides[SOURCES]->count;
+}
 
 #endif

@@ -95,9 +95,12 @@ void network_potentials(const network *net, double *potentials)
         potentials[i] = (double)(net->potentials[i] - net->potentials[0]) * net->cost_unit;
 }
 
-static bool carries_real_flow(const network *net, uint32_t node)
+bool network_used_arc(const network *net, uint32_t node, polya_arc *arc)
 {
-    return net->nodes[node].parent != net->root && net->nodes[node].flow > 0;
+    const tree_node *below = &net->nodes[node];
+    *arc = below->upward ? (polya_arc){node, below->parent, net->costs[node]}
+                         : (polya_arc){below->parent, node, net->costs[node]};
+    return below->parent != net->root && below->flow > 0;
 }
 
 double network_unrouted(const network *net)
@@ -111,9 +114,10 @@ double network_unrouted(const network *net)
 estimate network_cost(const network *net)
 {
     long double cost = 0;
+    polya_arc arc;
     for (uint32_t i = 0; i < net->root; i++)
-        if (carries_real_flow(net, i))
-            cost += (long double)net->nodes[i].flow * net->flow_unit * net->costs[i];
+        if (network_used_arc(net, i, &arc))
+            cost += (long double)net->nodes[i].flow * net->flow_unit * arc.cost;
     const double misplaced = net->moved + net->flow_unit * net->root + 32 * DBL_EPSILON * net->mass;
     return (estimate){(double)cost, 8 * net->cost_unit * net->mass + misplaced * net->largest_cost};
 }
@@ -122,14 +126,9 @@ void network_report(const network *net, polya_flow *flow)
 {
     network_potentials(net, flow->potentials);
     flow->count = 0;
-    for (uint32_t i = 0; i < net->root; i++) {
-        const tree_node *node = &net->nodes[i];
-        if (!carries_real_flow(net, i))
-            continue;
-        flow->arcs[flow->count] = node->upward ? (polya_arc){i, node->parent, net->costs[i]}
-                                               : (polya_arc){node->parent, i, net->costs[i]};
-        flow->amounts[flow->count++] = (double)node->flow * net->flow_unit;
-    }
+    for (uint32_t i = 0; i < net->root; i++)
+        if (network_used_arc(net, i, &flow->arcs[flow->count]))
+            flow->amounts[flow->count++] = (double)net->nodes[i].flow * net->flow_unit;
 }
 
 static polya_status check_arcs(const polya_arc *arcs, size_t count, size_t nodes, double *largest)

@@ -24,6 +24,7 @@ typedef struct network {
     int64_t *potentials;
     double *costs;   /* of the arcs to the parents */
     uint32_t *paths; /* room for the two sides of a cycle */
+    size_t pivots;
     double mass, largest_cost;
     double flow_unit, cost_unit;
     double moved; /* the mass that had to be moved to make the excesses sum to 0 */
@@ -39,12 +40,8 @@ void network_free(network *net);
 /* Pivots from the present tree until none of these arcs would lower the cost. */
 polya_status network_improve(network *net, const polya_arc *arcs, size_t count);
 
-/* In cost units. An arc would lower the cost only if this is negative. */
-static inline int64_t network_reduced_cost(const network *net, polya_arc arc, double per_unit)
-{
-    return (int64_t)(arc.cost * per_unit) + net->potentials[arc.from] - net->potentials[arc.to];
-}
-
+/* Gives the arc between a node and its parent, and whether it is real and carries flow. */
+bool network_used_arc(const network *net, uint32_t node, polya_arc *arc);
 /* With that of node 0 as 0. */
 void network_potentials(const network *net, double *potentials);
 /* The share of the mass that no real arcs carry. */

@@ -2,13 +2,12 @@
  * The pivots of the network simplex (Ahuja, Magnanti and Orlin, 1993, chapter 11). The tree stays
  * strongly feasible, with every empty arc pointing to the root, which rules out cycling.
  */
+#include <stdlib.h>
+
 #include "core/transport/network.h"
 #include "polya/work.h"
 
-#include <stdlib.h>
-
-/* The nodes from one end of an arc up to, but not counting, the apex of the cycle that it closes.
- */
+/* The nodes from one end of an arc up to, but not counting, the apex of the cycle that it closes. */
 typedef struct path {
     uint32_t *nodes;
     size_t length;
@@ -105,8 +104,8 @@ static inline uint32_t reroot(network *net, uint32_t old_top, uint32_t new_top, 
             end = old.last;
             after_child = after;
         }
-        nodes[at] = (tree_node){below, size - child.size, nodes[at].previous, .flow = child.flow,
-                                .upward = !child.upward};
+        nodes[at] = (tree_node){below, size - child.size, nodes[at].previous,
+                                .flow = child.flow, .upward = !child.upward};
         net->costs[at] = child_cost;
         child = old;
         child_cost = old_cost;
@@ -134,6 +133,7 @@ static inline void shift_potentials(network *net, uint32_t top, int64_t shift)
 static polya_status pivot(network *net, polya_arc arc, int64_t reduced_cost)
 {
     tree_node *nodes = net->nodes;
+    net->pivots++;
     path tail, head;
     trace_cycle(net, arc, &tail, &head);
     const bottleneck on_tail = find_bottleneck(nodes, tail, true);
@@ -165,14 +165,14 @@ static polya_status pivot(network *net, polya_arc arc, int64_t reduced_cost)
 /* Goes round the arcs in blocks, and brings in the best of each. */
 polya_status network_improve(network *net, const polya_arc *arcs, size_t count)
 {
-    const size_t block = 16 + (size_t)(sqrt((double)count) * 0.2);
+    const size_t block = 16 + (size_t)(0.4 * sqrt((double)count));
     const double per_unit = 1 / net->cost_unit;
     for (size_t start = 0, unchanged = 0; unchanged < count;) {
         const size_t end = start + block < count ? start + block : count;
         size_t best = start;
         int64_t least = 0;
         for (size_t i = start; i < end; i++) {
-            const int64_t reduced_cost = network_reduced_cost(net, arcs[i], per_unit);
+            const int64_t reduced_cost = (int64_t)(arcs[i].cost * per_unit) + net->potentials[arcs[i].from] - net->potentials[arcs[i].to];
             best = reduced_cost < least ? i : best;
             least = reduced_cost < least ? reduced_cost : least;
         }

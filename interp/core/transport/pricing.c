@@ -3,56 +3,59 @@
 
 #include "polya/work.h"
 
-enum { TILE = 32, CHUNK = 8 * COST_BLOCK, TASK_PAIRS = 1 << 17 };
+enum { TILE = 16, CHUNK = 8 * COST_BLOCK, TASK_PAIRS = 1 << 17 };
 
-/* The best partners so far. A partner's price is the slack, leaving out the node's own potential.
+/*
+ * A node's best partner at each place in a block. This vectorises, and gives more varied arcs than
+ * the very best would. A price is a slack without the node's own potential.
  */
 typedef struct shortlist {
-    double prices[OFFERS], costs[OFFERS];
-    uint32_t partners[OFFERS];
+    double prices[COST_BLOCK], costs[COST_BLOCK], blocks[COST_BLOCK];
 } shortlist;
 
-static inline void admit(shortlist *best, double price, double cost, size_t partner)
-{
-    size_t place = OFFERS - 1;
-    for (; place > 0 && best->prices[place - 1] > price; place--) {
-        best->prices[place] = best->prices[place - 1];
-        best->costs[place] = best->costs[place - 1];
-        best->partners[place] = best->partners[place - 1];
-    }
-    best->prices[place] = price;
-    best->costs[place] = cost;
-    best->partners[place] = (uint32_t)partner;
-}
-
-/* Few partners beat the list, so a whole block is first tested at once. */
-POLYA_VECTORIZED static void screen(const double *costs, const double *potentials, double sign,
-                                    size_t start, size_t count, shortlist *best)
+POLYA_VECTORIZED static void screen(const double *restrict costs, const double *restrict potentials,
+                                    double sign, size_t start, size_t count, shortlist *restrict best)
 {
     for (size_t block = 0; block < count; block += COST_BLOCK) {
         const double *cost = costs + block, *potential = potentials + start + block;
-        const double bar = best->prices[OFFERS - 1];
-        uint64_t hits = 0;
-#pragma omp simd reduction(| : hits)
-        for (uint64_t i = 0; i < COST_BLOCK; i++)
-            hits |= cost[i] + sign * potential[i] < bar ? UINT64_C(1) << i : 0;
-        for (; hits; hits &= hits - 1) {
-            const size_t i = (size_t)__builtin_ctzll(hits);
+        const double first = (double)(start + block);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < COST_BLOCK; i++) {
             const double price = cost[i] + sign * potential[i];
-            if (price < best->prices[OFFERS - 1] && block + i < count)
-                admit(best, price, cost[i], start + block + i);
+            if (price < best->prices[i]) {
+                best->prices[i] = price;
+                best->costs[i] = cost[i];
+                best->blocks[i] = first;
+            }
         }
     }
 }
 
-static void write_offers(const pricing *pass, size_t node, const shortlist *best)
+/* Among the list's prices, with ties in order. */
+static inline size_t rank_of(const shortlist *best, size_t place)
+{
+    const double price = best->prices[place];
+    size_t rank = 0;
+    for (size_t i = 0; i < COST_BLOCK; i++)
+        rank += (size_t)((best->prices[i] < price) | ((best->prices[i] == price) & (i < place)));
+    return rank;
+}
+
+POLYA_VECTORIZED static void write_offers(const pricing *pass, size_t node, const shortlist *best)
 {
     const uint32_t self = first_node(pass->problem, pass->side) + (uint32_t)node;
-    for (size_t rank = 0; rank < OFFERS; rank++) {
-        const uint32_t other = first_node(pass->problem, !pass->side) + best->partners[rank];
-        pass->offers[rank * pass->problem->counts[pass->side] + node] =
-            pass->side == SOURCES ? (polya_arc){self, other, best->costs[rank]}
-                                  : (polya_arc){other, self, best->costs[rank]};
+    const uint32_t first_partner = first_node(pass->problem, !pass->side);
+    const size_t nodes = pass->problem->sides[pass->side]->count;
+    for (size_t rank = 0; rank < pass->depth; rank++)
+        pass->offers[rank * nodes + node].cost = INFINITY;
+    for (uint32_t place = 0; place < COST_BLOCK; place++) {
+        const double cost = best->costs[place];
+        const size_t rank = cost < INFINITY ? rank_of(best, place) : pass->depth;
+        if (rank >= pass->depth)
+            continue;
+        const uint32_t other = first_partner + (uint32_t)best->blocks[place] + place;
+        pass->offers[rank * nodes + node] =
+            pass->side == SOURCES ? (polya_arc){self, other, cost} : (polya_arc){other, self, cost};
     }
 }
 
@@ -60,40 +63,45 @@ static void price_tile(const pricing *pass, size_t first, size_t nodes)
 {
     const bipartite *problem = pass->problem;
     const double sign = pass->side == SOURCES ? -1 : 1;
-    shortlist lists[TILE] = {0};
-    for (size_t i = 0; i < nodes; i++)
-        for (size_t rank = 0; rank < OFFERS; rank++) {
-            lists[i].prices[rank] = pass->limit + sign * pass->potentials[first + i];
-            lists[i].costs[rank] = INFINITY;
+    _Alignas(64) shortlist lists[TILE];
+    for (size_t node = 0; node < nodes; node++)
+        for (size_t i = 0; i < COST_BLOCK; i++) {
+            lists[node].prices[i] = pass->limit + sign * pass->potentials[first + node];
+            lists[node].costs[i] = INFINITY;
         }
-    _Alignas(64) double costs[CHUNK] = {0};
-    for (size_t start = 0; start < pass->partners; start += CHUNK) {
-        const size_t count = pass->partners - start < CHUNK ? pass->partners - start : CHUNK;
-        for (size_t i = 0; i < nodes; i++) {
-            problem->costs(problem->context, pass->side, first + i, start, count, costs);
-            screen(costs, pass->partner_potentials, sign, start, count, &lists[i]);
+    _Alignas(64) double costs[CHUNK];
+    cost_request chunk = {pass->side, problem->sides[pass->side], problem->sides[!pass->side]};
+    for (; chunk.start < chunk.others->count; chunk.start += CHUNK) {
+        const size_t left = chunk.others->count - chunk.start;
+        chunk.count = left < CHUNK ? left : CHUNK;
+        for (chunk.node = first; chunk.node < first + nodes; chunk.node++) {
+            problem->costs(problem->context, &chunk, costs);
+            for (size_t i = chunk.count; i % COST_BLOCK; i++)
+                costs[i] = INFINITY;
+            screen(costs, pass->partner_potentials, sign, chunk.start, chunk.count, &lists[chunk.node - first]);
         }
     }
-    for (size_t i = 0; i < nodes; i++)
-        write_offers(pass, first + i, &lists[i]);
+    for (size_t node = 0; node < nodes; node++)
+        write_offers(pass, first + node, &lists[node]);
 }
 
 static size_t nodes_per_task(const pricing *pass)
 {
-    return TILE * (1 + TASK_PAIRS / (TILE * (pass->partners + COST_BLOCK)));
+    const size_t partners = pass->problem->sides[!pass->side]->count;
+    return TILE * (1 + TASK_PAIRS / (TILE * (partners + CHUNK)));
 }
 
 static polya_status price_tiles(void *context, size_t task)
 {
     const pricing *pass = context;
-    const size_t count = pass->problem->counts[pass->side], end = (task + 1) * nodes_per_task(pass);
-    for (size_t first = task * nodes_per_task(pass); first < end && first < count; first += TILE)
+    const size_t count = pass->problem->sides[pass->side]->count, each = nodes_per_task(pass);
+    for (size_t first = task * each; first < (task + 1) * each && first < count; first += TILE)
         price_tile(pass, first, count - first < TILE ? count - first : TILE);
     return POLYA_OK;
 }
 
 polya_status price_pairs(const pricing *pass)
 {
-    const size_t count = pass->problem->counts[pass->side], each = nodes_per_task(pass);
+    const size_t count = pass->problem->sides[pass->side]->count, each = nodes_per_task(pass);
     return polya_parallel_for((count + each - 1) / each, price_tiles, (void *)pass);
 }
