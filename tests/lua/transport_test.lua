@@ -1,5 +1,5 @@
 -- Distances between laws, measures and lists of measures.
-local check = require "tests.check"
+local check = require "check"
 local normal = law.normal
 
 local function by(metric, a, b, scale)

@@ -32,7 +32,8 @@ static void solver_free(solver *work)
 
 static polya_status make_room(solver *work, size_t more)
 {
-    return polya_reserve(&work->arcs, &work->arc_capacity, work->arc_count + more, sizeof(polya_arc));
+    return polya_reserve(&work->arcs, &work->arc_capacity, work->arc_count + more,
+                         sizeof(polya_arc));
 }
 
 /* Prices a side against these potentials of the other. The offers lie past the list's end. */
@@ -84,7 +85,8 @@ static polya_status add_ground_arcs(solver *work)
     POLYA_TRY(make_room(work, ground));
     const double cost = work->problem.largest_cost / 2;
     for (uint32_t i = 0; i < ground; i++)
-        work->arcs[work->arc_count++] = i < sources ? (polya_arc){i, ground, cost} : (polya_arc){ground, i, cost};
+        work->arcs[work->arc_count++] =
+            i < sources ? (polya_arc){i, ground, cost} : (polya_arc){ground, i, cost};
     return POLYA_OK;
 }
 
@@ -98,9 +100,11 @@ static polya_status start(solver *work)
     POLYA_NEED(excess && work->potentials);
     long double sum = 0;
     for (size_t i = 0; i < points; i++)
-        sum += excess[i] = i < sources->count ? sources->weights[i] : -sinks->weights[i - sources->count];
+        sum += excess[i] =
+            i < sources->count ? sources->weights[i] : -sinks->weights[i - sources->count];
     excess[points] = (double)-sum;
-    POLYA_TRY(network_start(&work->net, excess, points + problem->has_ground, problem->largest_cost, 1));
+    POLYA_TRY(
+        network_start(&work->net, excess, points + problem->has_ground, problem->largest_cost, 1));
     return problem->has_ground ? add_ground_arcs(work) : POLYA_OK;
 }
 
@@ -127,8 +131,9 @@ static void join_members(solver *work, members sources, members sinks)
         double costs[COST_BLOCK];
         problem->costs(problem->context, &row, costs);
         for (size_t sink = sinks.first; sink < sinks.end; sink++)
-            add_arc(work, (polya_arc){(uint32_t)row.node, first_node(problem, SINKS) + (uint32_t)sink,
-                                      costs[sink - row.start]});
+            add_arc(work,
+                    (polya_arc){(uint32_t)row.node, first_node(problem, SINKS) + (uint32_t)sink,
+                                costs[sink - row.start]});
     }
 }
 
@@ -142,7 +147,8 @@ static polya_status inherit_arcs(solver *work, const solver *coarse)
     polya_arc arc;
     for (uint32_t i = 0; i < coarse->net.root; i++)
         if (network_used_arc(&coarse->net, i, &arc) && arc.from != ground && arc.to != ground)
-            join_members(work, members_of(sides[SOURCES], arc.from), members_of(sides[SINKS], arc.to - sinks));
+            join_members(work, members_of(sides[SOURCES], arc.from),
+                         members_of(sides[SINKS], arc.to - sinks));
     return POLYA_OK;
 }
 
@@ -230,7 +236,8 @@ polya_status polya_solve_transport(const double *supply, size_t sources, const d
     const node_set sides[] = {{sources, supply}, {sinks, demand}};
     bipartite problem = {{&sides[SOURCES], &sides[SINKS]}, read_costs, cost};
     for (size_t i = 0; i < sources * sinks; i++)
-        problem.largest_cost = greater(problem.largest_cost, isnan(cost[i]) ? INFINITY : fabs(cost[i]));
+        problem.largest_cost =
+            greater(problem.largest_cost, isnan(cost[i]) ? INFINITY : fabs(cost[i]));
     estimate least;
     POLYA_TRY(bipartite_solve(&problem, &least, flow));
     *least_cost = least.value;

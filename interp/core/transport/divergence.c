@@ -35,13 +35,25 @@ static double weight_term(divergence kind, double p, double q)
     return kind == TOTAL_VARIATION ? fabs(p - q) / 2 : term(kind, log(p), log(q));
 }
 
+/* Of infinitely many atoms the lightest are not listed, yet a ratio may hang on them. */
+static double log_weight(const operand *it, const double *point, double listed)
+{
+    const bool may_be_unlisted = listed == 0 && it->law && !it->diffuse && it->dimension == 1;
+    return may_be_unlisted ? polya_law_log_pdf(it->law, point) : log(listed);
+}
+
 static polya_status sum_atoms(const operand *a, const operand *b, divergence kind, double *sum)
 {
     OWNED_CLOUD_PAIR pair = {0};
     POLYA_TRY(cloud_pair_match(a->atoms, b->atoms, &pair));
     long double total = 0;
-    for (size_t i = 0; i < pair.count; i++)
-        total += weight_term(kind, pair.weights[0][i], pair.weights[1][i]);
+    for (size_t i = 0; i < pair.count; i++) {
+        const double p = pair.weights[0][i], q = pair.weights[1][i], *point = pair.points[i];
+        total += kind == TOTAL_VARIATION
+                     ? weight_term(kind, p, q)
+                     : term(kind, log_weight(a, point, p), log_weight(b, point, q));
+        POLYA_TRY(polya_poll(0, 0));
+    }
     *sum = (double)total;
     return POLYA_OK;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/transport/quantize.h"
+#include "polya/param.h"
 #include "polya/sort.h"
 
 #define BL_TOLERANCE 1e-11
@@ -11,10 +12,19 @@
 
 enum { CELLS = 2048 };
 
+static bool is_list_of_rows(polya_value value)
+{
+    const polya_table *list = polya_as(value, &polya_table_type);
+    for (size_t i = 0; list && i < list->count; i++)
+        if (!polya_as(list->items[i], &polya_array_type))
+            return false;
+    return list && list->count > 0 && list->field_count == 0;
+}
+
 bool is_operand(polya_value value)
 {
-    return polya_as(value, &polya_array_type) || polya_as(value, &polya_matrix_type) ||
-           polya_as(value, &polya_measure_type) ||
+    return is_list_of_rows(value) || polya_as(value, &polya_array_type) ||
+           polya_as(value, &polya_matrix_type) || polya_as(value, &polya_measure_type) ||
            (value.object && polya_ask(value.object, &polya_law_interface));
 }
 
@@ -33,8 +43,19 @@ static polya_status from_data(polya_points data, operand *made)
         if (!isfinite(data.values[i]))
             return POLYA_FAIL(POLYA_INVALID, "point %zu holds %g, but must be finite",
                               i / data.dimension + 1, data.values[i]);
-    *made = (operand){data.dimension, 1, {data, .each = 1 / (double)data.count}};
+    made->dimension = data.dimension;
+    made->mass = 1;
+    made->atoms = (cloud){data, .each = 1 / (double)data.count};
     return POLYA_OK;
+}
+
+static polya_status from_rows(polya_value rows, operand *made)
+{
+    static const polya_param points = {.name = "points", .accepts = POLYA_MATRIX};
+    POLYA_OWNED_VALUE matrix = {0};
+    POLYA_TRY(polya_check(&points, rows, &matrix));
+    made->packed_rows = polya_retain(matrix.object);
+    return from_data(polya_points_of(matrix), made);
 }
 
 static polya_status from_law(const polya_law *law, operand *made)
@@ -43,6 +64,7 @@ static polya_status from_law(const polya_law *law, operand *made)
     if (made->split_atoms)
         take_atoms(made, made->split_atoms);
     made->diffuse_mass = made->diffuse ? greater(1 - made->mass, 0) : 0;
+    made->law = law;
     made->mass += made->diffuse_mass;
     made->dimension = made->atoms.points.dimension = law->dimension;
     return made->diffuse ? polya_law_prepare(made->diffuse) : POLYA_OK;
@@ -56,6 +78,8 @@ polya_status operand_from(polya_value value, operand *made)
         take_atoms(made, measure);
         return POLYA_OK;
     }
+    if (is_list_of_rows(value))
+        return from_rows(value, made);
     return polya_ask(value.object, &polya_law_interface) ? from_law(value.object, made)
                                                          : from_data(polya_points_of(value), made);
 }
@@ -108,6 +132,7 @@ void operand_free(operand *it)
 {
     polya_release(it->diffuse);
     polya_release(it->split_atoms);
+    polya_release(it->packed_rows);
     polya_free(it->storage);
 }
 
@@ -173,6 +198,9 @@ static double stand_in_error(const operand *it, ground_cost ground, double scale
 polya_status transport_distance(const operand *a, const operand *b, ground_cost ground,
                                 double scale, estimate *distance)
 {
+    *distance = (estimate){0};
+    if (a->diffuse && b->diffuse && polya_equal(polya_wrap(a->law), polya_wrap(b->law)))
+        return POLYA_OK;
     const int power = ground == SQUARED_DISTANCE ? 2 : 1;
     if (ground != CAPPED_DISTANCE)
         POLYA_TRY(check_wasserstein(a, b, power));

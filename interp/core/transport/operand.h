@@ -14,7 +14,9 @@ typedef struct operand {
     double diffuse_mass;
     double quantizing_error; /* in W2, once points stand in for the diffuse part */
     bool is_sampled;         /* whether they do */
+    const polya_law *law;    /* that it was made from, or NULL */
     polya_measure *split_atoms;
+    polya_matrix *packed_rows;
     double *storage;
 } operand;
 

@@ -7,7 +7,8 @@
 #include "core/transport/network.h"
 #include "polya/work.h"
 
-/* The nodes from one end of an arc up to, but not counting, the apex of the cycle that it closes. */
+/* The nodes from one end of an arc up to, but not counting, the apex of the cycle that it closes.
+ */
 typedef struct path {
     uint32_t *nodes;
     size_t length;
@@ -104,8 +105,8 @@ static inline uint32_t reroot(network *net, uint32_t old_top, uint32_t new_top, 
             end = old.last;
             after_child = after;
         }
-        nodes[at] = (tree_node){below, size - child.size, nodes[at].previous,
-                                .flow = child.flow, .upward = !child.upward};
+        nodes[at] = (tree_node){below, size - child.size, nodes[at].previous, .flow = child.flow,
+                                .upward = !child.upward};
         net->costs[at] = child_cost;
         child = old;
         child_cost = old_cost;
@@ -172,7 +173,9 @@ polya_status network_improve(network *net, const polya_arc *arcs, size_t count)
         size_t best = start;
         int64_t least = 0;
         for (size_t i = start; i < end; i++) {
-            const int64_t reduced_cost = (int64_t)(arcs[i].cost * per_unit) + net->potentials[arcs[i].from] - net->potentials[arcs[i].to];
+            const int64_t reduced_cost = (int64_t)(arcs[i].cost * per_unit) +
+                                         net->potentials[arcs[i].from] -
+                                         net->potentials[arcs[i].to];
             best = reduced_cost < least ? i : best;
             least = reduced_cost < least ? reduced_cost : least;
         }

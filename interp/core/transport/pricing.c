@@ -14,7 +14,8 @@ typedef struct shortlist {
 } shortlist;
 
 POLYA_VECTORIZED static void screen(const double *restrict costs, const double *restrict potentials,
-                                    double sign, size_t start, size_t count, shortlist *restrict best)
+                                    double sign, size_t start, size_t count,
+                                    shortlist *restrict best)
 {
     for (size_t block = 0; block < count; block += COST_BLOCK) {
         const double *cost = costs + block, *potential = potentials + start + block;
@@ -78,7 +79,8 @@ static void price_tile(const pricing *pass, size_t first, size_t nodes)
             problem->costs(problem->context, &chunk, costs);
             for (size_t i = chunk.count; i % COST_BLOCK; i++)
                 costs[i] = INFINITY;
-            screen(costs, pass->partner_potentials, sign, chunk.start, chunk.count, &lists[chunk.node - first]);
+            screen(costs, pass->partner_potentials, sign, chunk.start, chunk.count,
+                   &lists[chunk.node - first]);
         }
     }
     for (size_t node = 0; node < nodes; node++)

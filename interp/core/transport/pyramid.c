@@ -108,8 +108,8 @@ static polya_status fill_levels(const cloud_pair *pair, int side, const size_t *
                                 size_t count, pyramid *made)
 {
     const size_t dimension = pair->dimension;
-    double *places = made->storage =
-        polya_alloc_zeroed(level_size(2 * count + COST_BLOCK, dimension) + CACHE_LINE, sizeof *places);
+    double *places = made->storage = polya_alloc_zeroed(
+        level_size(2 * count + COST_BLOCK, dimension) + CACHE_LINE, sizeof *places);
     POLYA_NEED(places);
     places += -(uintptr_t)places % CACHE_LINE / sizeof *places;
     double *weights = level_weights(places, count, dimension);

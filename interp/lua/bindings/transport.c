@@ -141,13 +141,14 @@ static polya_status measure_tv(polya_value a, polya_value b, const polya_distanc
     return diverge(a, b, TOTAL_VARIATION, distance);
 }
 
+/* A list of lists of numbers is not one: its items are the rows of points. */
 static bool is_list_of_operands(polya_value value)
 {
     const polya_table *list = polya_as(value, &polya_table_type);
     for (size_t i = 0; list && i < list->count; i++)
         if (!is_operand(list->items[i]))
             return false;
-    return list && list->count > 0 && list->field_count == 0;
+    return list && list->count > 0 && list->field_count == 0 && !is_operand(value);
 }
 
 static bool are_lists(polya_value a, polya_value b)

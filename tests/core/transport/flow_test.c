@@ -1,4 +1,5 @@
-/* The network simplex, held to its own certificate: a feasible flow and potentials of equal value. */
+/* The network simplex, held to its own certificate: a feasible flow and potentials of equal value.
+ */
 #include <criterion/criterion.h>
 #include <math.h>
 
@@ -25,7 +26,8 @@ static void check_certificate(size_t nodes, size_t arc_count, const polya_flow *
     for (size_t i = 0; i < nodes; i++)
         cr_assert_float_eq(left[i], 0, 1e-13);
     for (size_t i = 0; i < arc_count; i++)
-        least_slack = fmin(least_slack, arcs[i].cost + potentials[arcs[i].from] - potentials[arcs[i].to]);
+        least_slack =
+            fmin(least_slack, arcs[i].cost + potentials[arcs[i].from] - potentials[arcs[i].to]);
     cr_assert(least_slack > -1e-11, "slack %g", least_slack);
     cr_assert_float_eq(primal, least, 1e-12);
     cr_assert_float_eq(dual, least, 1e-11);
@@ -45,7 +47,9 @@ static polya_measure *random_measure(polya_rng *rng, size_t count, shape kind, d
         measure->atoms[i] = kind.on_grid ? floor(x) : x + shift;
     }
     for (size_t i = 0; i < count; i++)
-        measure->weights[i] = !kind.weighted ? 1 : i % 5 == 4 ? 0 : pow(polya_random_uniform(rng), 6);
+        measure->weights[i] = !kind.weighted ? 1
+                              : i % 5 == 4   ? 0
+                                             : pow(polya_random_uniform(rng), 6);
     const double mass = polya_measure_mass(measure);
     for (size_t i = 0; i < count; i++)
         measure->weights[i] /= mass;
@@ -66,14 +70,17 @@ static double certified_cost(const polya_measure *a, const polya_measure *b, con
         excess[i] = a->weights[i];
         for (size_t j = 0; j < b->count; j++) {
             const size_t at = i * b->count + j, dimension = a->dimension;
-            costs[at] = ground_cost(metric, a->atoms + i * dimension, b->atoms + j * dimension, dimension);
+            costs[at] =
+                ground_cost(metric, a->atoms + i * dimension, b->atoms + j * dimension, dimension);
             arcs[at] = (polya_arc){(uint32_t)i, (uint32_t)(a->count + j), costs[at]};
             excess[a->count + j] = -b->weights[j];
         }
     }
     polya_flow flow = {potentials, 0, used, amounts};
     double least;
-    cr_assert_eq(polya_solve_transport(a->weights, a->count, b->weights, b->count, costs, &least, &flow), POLYA_OK);
+    cr_assert_eq(
+        polya_solve_transport(a->weights, a->count, b->weights, b->count, costs, &least, &flow),
+        POLYA_OK);
     for (size_t i = 0; i < flow.count; i++)
         cr_assert_eq(used[i].cost, costs[used[i].from * b->count + used[i].to - a->count]);
     check_certificate(a->count + b->count, a->count * b->count, &flow, least);
@@ -88,16 +95,18 @@ static double by_support(const polya_measure *a, const polya_measure *b)
         points[i] = i < first ? a->atoms[i] : b->atoms[i - first];
     POLYA_OWNED polya_support *support = NULL;
     double value;
-    cr_assert_eq(polya_support_new((polya_points){count, a->dimension, points}, NULL, 0, 1, &support), POLYA_OK);
+    cr_assert_eq(
+        polya_support_new((polya_points){count, a->dimension, points}, NULL, 0, 1, &support),
+        POLYA_OK);
     cr_assert_eq(polya_support_bl(support, excess, NULL, &value, NULL), POLYA_OK);
     return value;
 }
 
 Test(transport, every_route_agrees_with_a_certified_plan)
 {
-    const shape shapes[] = {{1, 1, 2},      {1, 40, 3},   {5, 960, 2},  {960, 5, 2}, {7, 9, 2},
-                            {130, 130, 2},  {97, 450, 1}, {33, 31, 1},  {401, 399, 2},
-                            {150, 260, 10}};
+    const shape shapes[] = {{1, 1, 2},     {1, 40, 3},    {5, 960, 2},  {960, 5, 2},
+                            {7, 9, 2},     {130, 130, 2}, {97, 450, 1}, {33, 31, 1},
+                            {401, 399, 2}, {150, 260, 10}};
     polya_rng rng = polya_rng_stream(1, 0);
     for (size_t i = 0; i < 4 * POLYA_COUNT(shapes); i++) {
         shape kind = shapes[i / 4];
@@ -119,15 +128,18 @@ Test(flow, sparse_graphs_are_certified)
         double sum = 0;
         for (uint32_t i = 0; i < 4 * nodes; i++) {
             const uint32_t from = i % nodes;
-            const uint32_t to = i < nodes ? (i + 1) % nodes : (uint32_t)polya_random_below(&rng, nodes);
-            arcs[i] = (polya_arc){from, to, (double)polya_random_below(&rng, 3) + from % 3 - to % 3};
+            const uint32_t to =
+                i < nodes ? (i + 1) % nodes : (uint32_t)polya_random_below(&rng, nodes);
+            arcs[i] =
+                (polya_arc){from, to, (double)polya_random_below(&rng, 3) + from % 3 - to % 3};
         }
         for (uint32_t i = 1; i < nodes; i++)
             sum += excess[i] = ((double)polya_random_below(&rng, 3) - 1) / nodes;
         excess[0] = -sum;
         polya_flow flow = {potentials, 0, used, amounts};
         double least;
-        cr_assert_eq(polya_solve_flow(excess, nodes, arcs, (size_t)4 * nodes, &least, &flow), POLYA_OK);
+        cr_assert_eq(polya_solve_flow(excess, nodes, arcs, (size_t)4 * nodes, &least, &flow),
+                     POLYA_OK);
         check_certificate(nodes, (size_t)4 * nodes, &flow, least);
     }
 }
@@ -136,10 +148,14 @@ Test(flow, impossible_problems_are_refused)
 {
     double least;
     const double one_way[] = {1, -1};
-    cr_assert_eq(polya_min_cost_flow(one_way, 2, &(polya_arc){1, 0, 1}, 1, &least), POLYA_UNDEFINED);
-    cr_assert_eq(polya_min_cost_flow(one_way, 2, (polya_arc[]){{0, 1, 1}, {1, 0, -2}}, 2, &least), POLYA_UNDEFINED);
+    cr_assert_eq(polya_min_cost_flow(one_way, 2, &(polya_arc){1, 0, 1}, 1, &least),
+                 POLYA_UNDEFINED);
+    cr_assert_eq(polya_min_cost_flow(one_way, 2, (polya_arc[]){{0, 1, 1}, {1, 0, -2}}, 2, &least),
+                 POLYA_UNDEFINED);
     cr_assert_eq(polya_min_cost_flow(one_way, 2, &(polya_arc){0, 2, 1}, 1, &least), POLYA_INVALID);
-    cr_assert_eq(polya_min_cost_flow(one_way, 2, &(polya_arc){0, 1, NAN}, 1, &least), POLYA_INVALID);
-    cr_assert_eq(polya_min_cost_flow((double[]){1, -2}, 2, &(polya_arc){0, 1, 1}, 1, &least), POLYA_INVALID);
+    cr_assert_eq(polya_min_cost_flow(one_way, 2, &(polya_arc){0, 1, NAN}, 1, &least),
+                 POLYA_INVALID);
+    cr_assert_eq(polya_min_cost_flow((double[]){1, -2}, 2, &(polya_arc){0, 1, 1}, 1, &least),
+                 POLYA_INVALID);
     cr_assert_eq(polya_transport(one_way, 2, one_way, 2, costs, &least), POLYA_INVALID);
 }

@@ -4,7 +4,7 @@
 
 #include "polya/transport.h"
 
-enum { ATOMS = 50, GRID = 60000 };
+enum { ATOMS = 50, GRID = 240000 };
 
 #define REACH 12.0
 
@@ -21,7 +21,8 @@ static double norm(const signed_measure *measure, size_t laws, double scale, dou
     const polya_points atoms = {measure->count, 1, measure->atoms};
     double value;
     cr_assert_eq(polya_support_new(atoms, measure->laws, laws, scale, &support), POLYA_OK);
-    cr_assert_eq(polya_support_bl(support, measure->weights, measure->law_weights, &value, error), POLYA_OK);
+    cr_assert_eq(polya_support_bl(support, measure->weights, measure->law_weights, &value, error),
+                 POLYA_OK);
     return value;
 }
 
@@ -48,11 +49,14 @@ Test(support, diffuse_parts_agree_with_a_fine_grid)
         const double size = trial % 2 ? 1e-12 : 1, scale = pow(4, (double)(trial % 3) - 1);
         POLYA_OWNED polya_law *first = NULL, *second = NULL;
         cr_assert_eq(polya_law_normal(0, 1, &first), POLYA_OK);
-        cr_assert_eq(trial % 4 < 2 ? polya_law_gamma(4, 4, &second) : polya_law_normal(0.3, 1.4, &second), POLYA_OK);
+        cr_assert_eq(trial % 4 < 2 ? polya_law_gamma(4, 4, &second)
+                                   : polya_law_normal(0.3, 1.4, &second),
+                     POLYA_OK);
         measure.count = trial * ATOMS / 36;
         for (size_t i = 0; i < measure.count; i++) {
             measure.atoms[i] = round(600 * polya_random_uniform(&rng) - 300) / 100;
-            measure.weights[i] = size * (3 * polya_random_uniform(&rng) - 1) / (double)measure.count;
+            measure.weights[i] =
+                size * (3 * polya_random_uniform(&rng) - 1) / (double)measure.count;
         }
         measure.laws[0] = first;
         measure.laws[1] = second;
@@ -63,7 +67,8 @@ Test(support, diffuse_parts_agree_with_a_fine_grid)
         add_grid(&measure);
         const double gridded = norm(&measure, 0, scale, NULL);
         cr_assert(error < 6e-8 * value);
-        cr_assert_float_eq(value, gridded, error + 1e-7 * size, "trial %zu: %.10g, %.10g", trial, value, gridded);
+        cr_assert_float_eq(value, gridded, error + 2e-8 * size, "trial %zu: %.10g, %.10g", trial,
+                           value, gridded);
     }
 }
 
@@ -102,7 +107,8 @@ Test(support, a_law_in_the_plane_is_within_its_error)
     POLYA_OWNED polya_support *support = NULL;
     const double origin[] = {0, 0};
     cr_assert_eq(polya_law_mvnormal(origin, (double[]){1, 0, 0, 1}, 2, &normal), POLYA_OK);
-    cr_assert_eq(polya_support_new((polya_points){1, 2, origin}, &normal, 1, 1, &support), POLYA_OK);
+    cr_assert_eq(polya_support_new((polya_points){1, 2, origin}, &normal, 1, 1, &support),
+                 POLYA_OK);
     double value, error;
     cr_assert_eq(polya_support_bl(support, &(double){1}, &(double){-1}, &value, &error), POLYA_OK);
     cr_assert_float_eq(value, sqrt(M_PI / 2) * erf(M_SQRT2), fmin(error, 0.01));
