@@ -1,7 +1,9 @@
 /*
  * Long forecasts under a Gibbs-type rule. After many exact steps the number of blocks moves
  * smoothly, so from each count then reached its mean and variance follow differential equations:
- * with q the chance of opening a block, d mean = q and d variance = q (1 - q) + 2 variance dq/dk.
+ * with q(k) the chance of opening a block,
+ *
+ *     d mean = q + variance q'' / 2,    d variance = q (1 - q) + 2 variance q'.
  */
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_odeiv2.h>
@@ -12,7 +14,7 @@
 #include "polya/work.h"
 
 /* Paths are solved from this many counts and interpolated between; fewer where q is an integral. */
-enum { CHEAP_PATHS = 200, COSTLY_PATHS = 12, MAX_SOLVER_STEPS = 2000 };
+enum { CHEAP_PATHS = 200, COSTLY_PATHS = 20, MAX_SOLVER_STEPS = 2000 };
 enum { MEAN, VARIANCE, DISCOVERY, QUANTITIES };
 
 static const double NEGLIGIBLE = 1e-20;
@@ -35,15 +37,17 @@ typedef struct path {
 /* Looking half a step back makes the equation follow the whole steps, to second order. */
 static polya_status rates(const polya_model *model, double n, double k, double variance, double *out)
 {
-    double now, before, aside;
+    double now, q[3];
     POLYA_TRY(polya_poll(0, 0));
     POLYA_TRY(gibbs_open_chance(model, n, k, &now));
     k = fmax(1, k - now / 2);
-    const double shift = k > 2 ? -1e-3 * k : 1e-3;
-    POLYA_TRY(gibbs_open_chance(model, n - 0.5, k, &before));
-    POLYA_TRY(gibbs_open_chance(model, n - 0.5, k + shift, &aside));
-    out[MEAN] = before;
-    out[VARIANCE] = before * (1 - before) + 2 * variance * (aside - before) / shift;
+    const double shift = (k > 2 ? -0.01 : 0.01) * k;
+    for (int i = 0; i < 3; i++)
+        POLYA_TRY(gibbs_open_chance(model, n - 0.5, k + i * shift, &q[i]));
+    const double slope = (4 * q[1] - 3 * q[0] - q[2]) / (2 * shift);
+    const double curvature = (q[0] - 2 * q[1] + q[2]) / (shift * shift);
+    out[MEAN] = q[0] + curvature * variance / 2;
+    out[VARIANCE] = q[0] * (1 - q[0]) + 2 * variance * slope;
     return POLYA_OK;
 }
 
@@ -129,14 +133,15 @@ static polya_status conclude(const continuation *plan, size_t step, count_part *
     return mix_count_parts(parts, count, plan->steps[step] + plan->from->first, &forecast->law);
 }
 
-/* Denser toward both ends of the counts that matter. */
+/* Evenly in the logarithm of k, the scale on which q bends. */
 static void place_origins(continuation *plan, double low, double high)
 {
     if (low == high)
         *(low > plan->from->first ? &low : &high) += low > plan->from->first ? -1 : 1;
+    const double k = plan->from->blocks->k + low - plan->from->first;
+    const double step = log1p((high - low) / k) / (double)(plan->paths - 1);
     for (size_t i = 0; i < plan->paths; i++)
-        plan->origins[i] =
-            low + (high - low) * (1 - cos(M_PI * (double)i / (double)(plan->paths - 1))) / 2;
+        plan->origins[i] = i + 1 == plan->paths ? high : low + k * expm1(step * (double)i);
 }
 
 polya_status forecast_by_moments(const outlook *from, double start, const polya_law *law,

@@ -32,11 +32,12 @@ static batch batch_of(polya_value data, const double *counts)
     return (batch){points.count, points.dimension, points.values, .counts = counts};
 }
 
+/* Here and below, adding 0.0 turns -0 into 0. */
 static polya_status index_point(polya_dictionary *values, const double *point, size_t dimension,
                                 double *scratch, uint32_t *index)
 {
     for (size_t j = 0; j < dimension; j++)
-        scratch[j] = point[j] + 0.0; /* -0 becomes 0 */
+        scratch[j] = point[j] + 0.0;
     return polya_dictionary_add_text(values, (const char *)scratch, dimension * sizeof *point,
                                      index);
 }
@@ -47,8 +48,11 @@ static polya_status index_label(polya_dictionary *values, const batch *items, si
     const uint32_t code = items->labels->codes[i];
     uint32_t unknown = POLYA_ABSENT;
     uint32_t *known = items->level_indices ? &items->level_indices[code] : &unknown;
-    if (*known == POLYA_ABSENT)
-        POLYA_TRY(polya_dictionary_add(values, items->labels->levels->items[code], known));
+    if (*known == POLYA_ABSENT) {
+        polya_value level = items->labels->levels->items[code];
+        level.number += 0.0;
+        POLYA_TRY(polya_dictionary_add(values, level, known));
+    }
     *index = *known;
     return POLYA_OK;
 }
