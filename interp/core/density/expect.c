@@ -8,7 +8,11 @@
 #include "polya/sort.h"
 #include "polya/work.h"
 
-enum { FIRST_ORDER = 3, LAST_ORDER = 12, MAX_REFINEMENTS = 400 };
+/*
+ * The first and last rules are Lobatto's, with a node at each end of the piece. So every comparison
+ * of two rules notices a kink that lies beyond all the Gauss nodes.
+ */
+enum { FIRST_ORDER = 5, GAUSS_ORDER = 6, LAST_ORDER = 12, MAX_REFINEMENTS = 400 };
 
 /* A node of the fine rule that stands for the density, with two of its orthonormal polynomials. */
 typedef struct fine_node {
@@ -106,6 +110,30 @@ static polya_status position_of(const polya_expectation *job, const piece *part,
     return POLYA_OK;
 }
 
+/* The ratio of the monic orthogonal polynomials of degrees `degree` - 1 and `degree`. */
+static double polynomial_ratio(const piece *part, size_t degree, double z)
+{
+    double ratio = 1 / (z - part->diagonal[0]);
+    for (size_t i = 1; i < degree; i++)
+        ratio = 1 / (z - part->diagonal[i] - part->beside[i - 1] * part->beside[i - 1] * ratio);
+    return ratio;
+}
+
+/* Changes the recurrence's last step so that the ends are nodes (Golub, 1973). */
+static void pin_ends(const polya_expectation *job, const piece *part, size_t order, double *diagonal,
+                     double *beside)
+{
+    const double low = variable_at(job, part->low) - part->centre;
+    const double high = variable_at(job, part->high) - part->centre;
+    const double at_low = polynomial_ratio(part, order - 1, low);
+    const double at_high = polynomial_ratio(part, order - 1, high);
+    if (!(at_low < 0 && at_high > 0 && isfinite(at_high - at_low)))
+        return; /* rounding has put a Gauss node at an end already */
+    const double square = (high - low) / (at_high - at_low);
+    diagonal[order - 1] = low - square * at_low;
+    beside[order - 2] = sqrt(square);
+}
+
 /* The nodes and weights come from the recurrence's eigenvectors (Golub and Welsch, 1969). */
 static polya_status apply_rule(const polya_expectation *job, const piece *part, size_t order,
                                double *sums)
@@ -114,6 +142,8 @@ static polya_status apply_rule(const polya_expectation *job, const piece *part, 
     double scratch[2 * LAST_ORDER];
     memcpy(nodes, part->diagonal, sizeof nodes);
     memcpy(beside, part->beside, sizeof beside);
+    if (order == FIRST_ORDER || order == LAST_ORDER)
+        pin_ends(job, part, order, nodes, beside);
     if (LAPACKE_dstev_work(LAPACK_COL_MAJOR, 'V', (lapack_int)order, nodes, beside, vectors[0],
                            LAST_ORDER, scratch) != 0)
         return POLYA_FAIL(POLYA_NUMERICAL, "found no Gauss rule for a latent density");
@@ -132,7 +162,7 @@ static polya_status apply_rule(const polya_expectation *job, const piece *part, 
 static polya_status raise_order(const polya_expectation *job, piece *part)
 {
     const size_t before = part->order;
-    part->order = before == 0 ? FIRST_ORDER : 2 * before;
+    part->order = before == 0 ? FIRST_ORDER : before == FIRST_ORDER ? GAUSS_ORDER : LAST_ORDER;
     part->error = 0;
     if (before >= part->most)
         return POLYA_OK;

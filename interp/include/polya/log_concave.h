@@ -53,7 +53,7 @@ typedef struct polya_expectation {
 
 /*
  * By Gauss rules whose weight is the density itself, between the kinks, halving the worst piece
- * until the tolerance is met: from 9 nodes a piece. `error` estimates the largest absolute error.
+ * until the tolerance is met: from 11 nodes a piece. `error` estimates the largest absolute error.
  */
 polya_status polya_tabulated_expect(const polya_tabulated *table, const polya_expectation *job,
                                     double *values, double *error);

@@ -81,19 +81,20 @@ static polya_status distance_from_level(double x, void *context, double *values)
 
 Test(log_concave, a_named_kink_is_cheap_and_an_unnamed_one_is_found)
 {
-    const double shape = 7.5, level = 6, kink = log(level);
-    const double exact = shape * (1 - 2 * polya_gamma_p(shape + 1, level)) -
-                         level * (1 - 2 * polya_gamma_p(shape, level));
+    const double shape = 7.5;
     POLYA_OWNED polya_tabulated *table = tabulated(&shape);
-    for (size_t named = 0; named <= 1; named++) {
-        kinked f = {level};
-        const polya_expectation job = {distance_from_level, &f, 1, 1e-8, &kink, named, exponential_of};
-        double value, error;
-        cr_assert_eq(polya_tabulated_expect(table, &job, &value, &error), POLYA_OK);
-        cr_assert_float_eq(value, exact, 1e-7);
-        if (named) {
-            cr_assert_leq(fabs(value - exact), error);
-            cr_assert_eq(f.calls, 18);
+    for (int i = 0; i < 100; i++) {
+        const double level = 0.5 + 0.3 * i, kink = log(level);
+        const double exact = shape * (1 - 2 * polya_gamma_p(shape + 1, level)) -
+                             level * (1 - 2 * polya_gamma_p(shape, level));
+        for (size_t named = 0; named <= 1; named++) {
+            kinked f = {level};
+            const polya_expectation job = {distance_from_level, &f, 1, 1e-8, &kink, named,
+                                           exponential_of};
+            double value, error;
+            cr_assert_eq(polya_tabulated_expect(table, &job, &value, &error), POLYA_OK);
+            cr_assert_float_eq(value / exact, 1, 1e-7, "level %g: %g", level, value / exact - 1);
+            cr_assert(!named || (fabs(value - exact) <= error && f.calls == 22));
         }
     }
 }
