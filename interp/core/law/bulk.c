@@ -128,9 +128,8 @@ static polya_status evaluate_task(void *context, size_t index)
 
 static polya_status run_tasks(polya_task *task, void *job, size_t count, size_t per_task)
 {
-    if (count <= per_task)
-        return task(job, 0);
-    return polya_parallel_for((count + per_task - 1) / per_task, task, job);
+    const size_t tasks = (size_t)ceil((double)count / (double)per_task);
+    return tasks == 1 ? task(job, 0) : polya_parallel_for(tasks, task, job);
 }
 
 static polya_status check_on_line(const polya_law *law)

@@ -13,7 +13,7 @@
 enum { BLAS_FROM = 16 };
 
 /* Points of up to this many coordinates need no allocation. */
-enum { SMALL = 256 };
+enum { SMALL = 16 };
 
 /* Up to this size the triangular solve of BLAS is mostly overhead. */
 enum { LANES_UP_TO = 128, LANES = 32 };
@@ -108,17 +108,15 @@ static double log_density(const polya_root *root, double square)
 
 double polya_root_log_pdf(const polya_root *root, const double *mean, const double *point)
 {
-    double small[SMALL];
-    const bool is_small = root->size <= SMALL;
-    double *standard = is_small ? small : polya_alloc(root->size, sizeof *standard);
+    double small[SMALL] = {0};
+    POLYA_SCRATCH double *large =
+        root->size > SMALL ? polya_alloc(root->size, sizeof *large) : NULL;
+    double *standard = root->size > SMALL ? large : small;
     if (!standard)
         return NAN;
-    const double value = polya_root_whiten(root, mean, point, standard)
-                             ? log_density(root, dot(standard, standard, root->rank))
-                             : -INFINITY;
-    if (!is_small)
-        polya_free(standard);
-    return value;
+    if (!polya_root_whiten(root, mean, point, standard))
+        return -INFINITY;
+    return log_density(root, dot(standard, standard, root->rank));
 }
 
 /* Forward substitution with a point in each vector lane; spare lanes repeat the first point. */
