@@ -136,6 +136,19 @@ static void rescale(const polya_model *kernel, const polya_kernel_scales *scales
     polya_kernel_rescale(part(kernel, RIGHT), &right, coordinates);
 }
 
+static void title(const polya_model *kernel, FILE *out)
+{
+    for (size_t side = LEFT; side <= RIGHT; side++) {
+        const bool bracketed =
+            is_product(kernel) && polya_model_is(kernel->params[side], &kernel_sum);
+        if (side == RIGHT)
+            fputs(is_product(kernel) ? " * " : " + ", out);
+        fputs(bracketed ? "(" : "", out);
+        polya_describe(kernel->params[side], out);
+        fputs(bracketed ? ")" : "", out);
+    }
+}
+
 static const polya_kernel_table table = {
     .abi = POLYA_ABI(polya_kernel_table),
     .covariance = covariance,
@@ -161,6 +174,7 @@ const polya_family kernel_sum = {
     .hidden = true,
     .interfaces = KERNEL_INTERFACE(table),
     .init = check_parts,
+    .title = title,
 };
 
 const polya_family kernel_product = {
@@ -173,4 +187,5 @@ const polya_family kernel_product = {
     .hidden = true,
     .interfaces = KERNEL_INTERFACE(table),
     .init = check_parts,
+    .title = title,
 };
