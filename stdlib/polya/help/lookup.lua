@@ -62,7 +62,10 @@ local function about_value(value, name, look)
   if topic and not topic.params and not topic.members and topic.kind == "function" then
     return ("%s is a C function with no help. %s"):format(name, LUA_MANUAL)
   end
-  if topic then return render.page(topic, look) end
+  if topic then
+    local summary = topics.class_of(value) and tostring(value):match("[^\n]*") .. "\n\n" or ""
+    return summary .. render.page(topic, look)
+  end
   local keys = type(value) == "table" and topics.sorted_keys(members.of(value)) or {}
   local text = ("%s is a Lua %s"):format(name, type(value))
   return #keys > 0 and text .. ", with:\n" .. style.fill(keys, look.columns, "  ") or text .. "."

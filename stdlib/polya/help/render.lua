@@ -106,13 +106,36 @@ local function parameters(params, look)
   return style.definitions(rows, math.min(look.columns, 100))
 end
 
+---@param list Topic[]
+---@param look Style
+---@return string
+local function names_only(list, look)
+  local names = {}
+  for i, topic in ipairs(list) do names[i] = look:paint("name", topic.name:match("[.:][%w_]+$")) end
+  return #names > 0 and style.fill(names, math.min(look.columns, 100), "  ") or ""
+end
+
+-- The verbs that all models share are only named, so that a family's page fits a screen.
+---@param topic Topic
+---@return Topic[] particular
+---@return Topic[] common
+local function split_members(topic)
+  local particular, common = {}, {}
+  for _, member in ipairs(topic.members or {}) do
+    table.insert(member.owner == "model" and topic.name ~= "model" and common or particular, member)
+  end
+  return particular, common
+end
+
 --- What the prompt says of a name that is typed without being called.
 ---@param topic Topic
 ---@param look Style
 ---@return string
 function render.brief(topic, look)
   local more = look:paint("faint", ("   ?%s for more"):format(topic.name))
-  return look:paint("strong", render.usage(topic)) .. more .. "\n" .. prose(topic.summary or "", look)
+  local lines = { look:paint("strong", render.usage(topic)) .. more, prose(topic.summary or "", look) }
+  if topic.kind == "namespace" then lines[3] = names_only(topic.children, look) end
+  return table.concat(lines, "\n")
 end
 
 ---@param topic Topic
@@ -130,7 +153,9 @@ function render.page(topic, look)
   add(nil, topic.details and prose(topic.details, look))
   add("Parameters", parameters(topic.params, look))
   add("What update, observe and fit take", parameters(topic.data, look))
-  add("Methods and fields", render.index(topic.members or {}, look, render.short_name))
+  local particular, common = split_members(topic)
+  add("Methods and fields", render.index(particular, look, render.short_name))
+  add("As other models (?model)", names_only(common, look))
   add("Contents", render.index(topic.children or {}, look))
   add("Metrics", render.index(topic.related or {}, look))
   add("Example", topic.example and look:highlight(indent(topic.example)))

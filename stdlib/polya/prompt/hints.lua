@@ -25,8 +25,9 @@ local function nearest_key(name, known)
     if lexer.is_name(key) then names[#names + 1] = key end
   end
   table.sort(names)
+  if known[name] ~= nil then return nil end
   local nearest = core.nearest(name, names)
-  return nearest and nearest ~= name and ("did you mean '%s'?"):format(nearest) or nil
+  return nearest and ("did you mean '%s'?"):format(nearest) or nil
 end
 
 ---@param locals table<string, any>
@@ -101,7 +102,20 @@ function hints.for_error(message, line, locals)
   end
 end
 
+--- For an input that is only a name, or a dotted one, and has no value.
+---@param code string
+---@return string?
+function hints.for_nil(code)
+  local path, name = code:match("^%s*([%w_.]-)%.?([%a_][%w_]*)%s*$")
+  if not path or not lexer.is_name(name) then return nil end
+  local variables = scope:variables()
+  if path ~= "" then return for_member(name, code, variables) end
+  return not scope.cells[name] and hints.for_name(name, variables) or nil
+end
+
 local foreign_symbols = {
+  { "\u{2018}", "use straight quotes" }, { "\u{201C}", "use straight quotes" },
+  { "\u{2212}", "use - for a minus sign" }, { "\u{A0}", "the text has a no-break space" },
   { "!=", "'not equal' is ~=" }, { "&&", "write 'and'" }, { "||", "write 'or'" },
   { "[-+*/]=", "write x = x + 1 in full" }, { "%*%*", "a power is x^2" },
   { "[%w_]%$[%a_]", "a column is f.name" }, { "^#", "a comment starts with --" },

@@ -1,6 +1,7 @@
 -- The prompt: reads inputs, runs them and prints their values.
 local complete = require "polya.prompt.complete"
 local errors = require "polya.prompt.errors"
+local hints = require "polya.prompt.hints"
 local lexer = require "polya.prompt.lexer"
 local scope = require "polya.prompt.scope"
 local show = require "polya.prompt.show"
@@ -95,10 +96,13 @@ function Session:read()
   return code
 end
 
-local function print_values(...)
+---@param code string
+---@param ... any its values
+local function print_values(code, ...)
   if select("#", ...) == 0 then return end
   if ... ~= nil then rawset(_G, "_", (...)) end
-  io.stdout:write(show(style.of("stdout"), ...), "\n")
+  local look, hint = style.of("stdout"), ... == nil and hints.for_nil(code)
+  io.stdout:write(show(look, ...), hint and look:paint("faint", "  -- " .. hint) or "", "\n")
 end
 
 ---@param code string
@@ -116,7 +120,7 @@ function Session:evaluate(code)
     problem = select(2, load(source, name, "t"))
   end
   if not chunk then return false, errors.explain_syntax(problem --[[@as string]]) end
-  return self.call(function() print_values(chunk()) end)
+  return self.call(function() print_values(source, chunk()) end)
 end
 
 ---@param code string
