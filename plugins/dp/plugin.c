@@ -1,6 +1,6 @@
 /* The Dirichlet process. */
-#include "polya/latent.h"
 #include "polya/plugin.h"
+#include "polya/latent.h"
 #include "polya/special.h"
 
 static double alpha_of(const polya_model *model)

@@ -62,8 +62,8 @@ static polya_status find_mode(polya_latent_form *form)
     double *at = form->constants;
     const double log_alpha = log(form->alpha), balance = log(at[N]) - log_alpha;
     const double discounted = (log(at[K_SIGMA]) - log_alpha + 1) / form->sigma;
-    return polya_find_root(mode_equation, form, fmin(0, balance) - 1,
-                           fmax(balance + 1, discounted), &at[LOG_U]);
+    return polya_find_root(mode_equation, form, fmin(0, balance) - 1, fmax(balance + 1, discounted),
+                           &at[LOG_U]);
 }
 
 polya_status ngg_mass_form(double alpha, double sigma, double n, double k, polya_latent_form *form)

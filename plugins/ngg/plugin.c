@@ -1,6 +1,6 @@
 /* The normalised generalised gamma process. The latent state of its urn is the mass M. */
-#include "mass.h"
 #include "polya/plugin.h"
+#include "mass.h"
 #include "polya/variates.h"
 
 static double alpha_of(const polya_model *model)
@@ -93,9 +93,10 @@ static const polya_family ngg = {
     .name = "ngg",
     .doc = {.summary = "The normalised generalised gamma process, under which distinct values grow "
                        "as n^sigma.",
-            .details = "With sigma = 0 it is the Dirichlet process, and with 1/2 the normalised "
-                       "inverse Gaussian. The beta of other software is alpha / sigma. The base law "
-                       "must be diffuse.",
+            .details =
+                "With sigma = 0 it is the Dirichlet process, and with 1/2 the normalised "
+                "inverse Gaussian. The beta of other software is alpha / sigma. The base law "
+                "must be diffuse.",
             .formula = "jumps have the intensity alpha s^(-1 - sigma) e^(-s) / Gamma(1 - sigma)",
             .example = "local seen = ngg{alpha = 2, sigma = 0.5}:update{'oak', 'ash', 'oak'}\n"
                        "print(seen:discovery(), seen:latent_mass():mean())"},

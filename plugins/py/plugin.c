@@ -1,6 +1,6 @@
 /* The Pitman-Yor process. */
-#include "polya/latent.h"
 #include "polya/plugin.h"
+#include "polya/latent.h"
 #include "polya/special.h"
 
 enum { ALPHA, SIGMA };
@@ -40,9 +40,9 @@ static polya_status log_probability(const polya_model *model, const polya_spectr
                                     double *result)
 {
     const double alpha = alpha_of(model), sigma = sigma_of(model), later = blocks->k - 1;
-    const double opening = is_dirichlet(model)
-                               ? later * log(alpha)
-                               : later * log(sigma) + polya_log_rising((alpha + sigma) / sigma, later);
+    const double opening =
+        is_dirichlet(model) ? later * log(alpha)
+                            : later * log(sigma) + polya_log_rising((alpha + sigma) / sigma, later);
     *result = opening - polya_log_rising(alpha + 1, blocks->n - 1) +
               polya_gibbs_log_blocks(blocks, sigma);
     return POLYA_OK;
@@ -130,11 +130,12 @@ static const polya_family py = {
                        "P(value i) = (n_i - sigma) / (alpha + n)",
             .example = "local seen = py{alpha = 2, sigma = 0.5}:update{'oak', 'ash', 'oak'}\n"
                        "print(seen:discovery(), seen:expected_new(100))"},
-    .params = POLYA_PARAMS({"alpha", "the concentration, above -sigma", POLYA_NUMBER,
-                            .range = POLYA_ABOVE(-1), .fitted = true},
-                           {"sigma", "the discount: the weight that each value seen gives to new ones",
-                            POLYA_NUMBER, .range = {'[', 0, 1, ')'}, .fitted = true},
-                           POLYA_BASE_PARAM),
+    .params =
+        POLYA_PARAMS({"alpha", "the concentration, above -sigma", POLYA_NUMBER,
+                      .range = POLYA_ABOVE(-1), .fitted = true},
+                     {"sigma", "the discount: the weight that each value seen gives to new ones",
+                      POLYA_NUMBER, .range = {'[', 0, 1, ')'}, .fitted = true},
+                     POLYA_BASE_PARAM),
     .interfaces =
         POLYA_INTERFACES({&polya_partition_interface, &rule}, {&polya_latent_interface, &latent}),
     .narrow = narrow,

@@ -120,8 +120,8 @@ static double polynomial_ratio(const piece *part, size_t degree, double z)
 }
 
 /* Changes the recurrence's last step so that the ends are nodes (Golub, 1973). */
-static void pin_ends(const polya_expectation *job, const piece *part, size_t order, double *diagonal,
-                     double *beside)
+static void pin_ends(const polya_expectation *job, const piece *part, size_t order,
+                     double *diagonal, double *beside)
 {
     const double low = variable_at(job, part->low) - part->centre;
     const double high = variable_at(job, part->high) - part->centre;
@@ -162,6 +162,7 @@ static polya_status apply_rule(const polya_expectation *job, const piece *part, 
 static polya_status raise_order(const polya_expectation *job, piece *part)
 {
     const size_t before = part->order;
+    const double earlier_error = part->error;
     part->order = before == 0 ? FIRST_ORDER : before == FIRST_ORDER ? GAUSS_ORDER : LAST_ORDER;
     part->error = 0;
     if (before >= part->most)
@@ -170,6 +171,9 @@ static polya_status raise_order(const polya_expectation *job, piece *part)
     POLYA_TRY(apply_rule(job, part, part->order < part->most ? part->order : part->most, sums));
     for (size_t j = 0; j < job->count; j++)
         part->error = fmax(part->error, fabs(sums[j] - part->values[j]));
+    /* The last rule gives its ends so little weight that it alone would underrate a kink there. */
+    if (part->order == LAST_ORDER)
+        part->error = fmax(part->error, sqrt(part->error * earlier_error));
     memcpy(part->values, sums, sizeof sums);
     return POLYA_OK;
 }
@@ -193,16 +197,24 @@ static polya_status add_piece(integration *work, double low, double high)
     return POLYA_OK;
 }
 
-static polya_status refine(integration *work, piece *worst)
+static polya_status refine(integration *work, size_t worst)
 {
-    if (worst->order < LAST_ORDER)
-        return raise_order(work->job, worst);
-    const piece old = *worst;
-    *worst = work->pieces[--work->count];
+    if (work->pieces[worst].order < LAST_ORDER)
+        return raise_order(work->job, &work->pieces[worst]);
+    const piece old = work->pieces[worst];
+    const size_t first = --work->count;
+    work->pieces[worst] = work->pieces[first];
     double middle;
     POLYA_TRY(position_of(work->job, &old, old.centre, &middle));
     POLYA_TRY(add_piece(work, old.low, middle));
-    return add_piece(work, middle, old.high);
+    POLYA_TRY(add_piece(work, middle, old.high));
+    if (work->count < first + 2)
+        return POLYA_OK;
+    /* Halving divides a kink's error by about 4, so a far greater fall may be two rules' luck. */
+    piece *rougher =
+        work->pieces + first + (work->pieces[first + 1].error > work->pieces[first].error);
+    rougher->error = fmax(rougher->error, old.error / 16);
+    return POLYA_OK;
 }
 
 static polya_status split_at_kinks(integration *work)
@@ -223,25 +235,26 @@ static polya_status split_at_kinks(integration *work)
     return add_piece(work, low, high);
 }
 
-/* Returns the piece to refine, or NULL if the tolerance is met. */
-static piece *add_up(const integration *work, double *values, double *error)
+/* Returns the piece to refine, or the number of pieces if the tolerance is met. */
+static size_t add_up(const integration *work, double *values, double *error)
 {
-    piece *worst = work->pieces;
+    size_t worst = 0;
     double largest = 0;
     *error = 0;
     memset(values, 0, work->job->count * sizeof *values);
-    for (piece *part = work->pieces; part < work->pieces + work->count; part++) {
+    for (size_t i = 0; i < work->count; i++) {
+        const piece *part = &work->pieces[i];
         for (size_t j = 0; j < work->job->count; j++)
             values[j] += part->values[j];
         *error += part->error;
-        if (part->error > worst->error)
-            worst = part;
+        if (part->error > work->pieces[worst].error)
+            worst = i;
     }
     for (size_t j = 0; j < work->job->count; j++)
         largest = fmax(largest, fabs(values[j]));
     const bool met = *error <= work->job->tolerance * largest;
     *error += 1e-12 * largest; /* that of the table */
-    return met ? NULL : worst;
+    return met ? work->count : worst;
 }
 
 static void integration_free(integration *work)
@@ -257,8 +270,8 @@ polya_status polya_tabulated_expect(const polya_tabulated *table, const polya_ex
     work.fine = polya_alloc(table->count * CHEBYSHEV_POINTS, sizeof *work.fine);
     POLYA_NEED(work.fine);
     POLYA_TRY(split_at_kinks(&work));
-    piece *worst = add_up(&work, values, error);
-    for (int step = 0; worst && step < MAX_REFINEMENTS; step++) {
+    size_t worst = add_up(&work, values, error);
+    for (int step = 0; worst < work.count && step < MAX_REFINEMENTS; step++) {
         POLYA_TRY(refine(&work, worst));
         worst = add_up(&work, values, error);
     }

@@ -45,8 +45,8 @@ static polya_status cover(polya_tabulated *table, const polya_log_concave *densi
     if (table->count == MAX_PANELS)
         return POLYA_FAIL(POLYA_NUMERICAL, "a latent density is too rough to integrate near %g",
                           low);
-    POLYA_TRY(polya_reserve(&table->panels, &table->capacity, table->count + 1,
-                            sizeof *table->panels));
+    POLYA_TRY(
+        polya_reserve(&table->panels, &table->capacity, table->count + 1, sizeof *table->panels));
     density_panel *panel = &table->panels[table->count];
     panel->low = low;
     panel->high = high;

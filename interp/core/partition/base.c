@@ -12,9 +12,10 @@ static polya_status check_kind(const polya_law *base, const polya_tally *seen, s
                           seen->dimension == 1 ? "; give points as rows, as in {{1, 2}}" : "");
     for (size_t i = first; seen->texts > 0 && i < seen->values.count; i++)
         if (!polya_is_number(seen->values.keys[i]))
-            return POLYA_FAIL(POLYA_INVALID,
-                              "the data have the label %s, but with a base law they must be numbers",
-                              polya_show(seen->values.keys[i]).text);
+            return POLYA_FAIL(
+                POLYA_INVALID,
+                "the data have the label %s, but with a base law they must be numbers",
+                polya_show(seen->values.keys[i]).text);
     return POLYA_OK;
 }
 

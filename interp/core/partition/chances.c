@@ -20,7 +20,8 @@ static double log1p_over(double x, double sigma)
 }
 
 /*
- * With y = x + (sigma - 1) / 2, log(Γ(x + sigma) / Γ(x)) / sigma is log y + (1 - sigma^2) / (24 y^2)
+ * With y = x + (sigma - 1) / 2, log(Γ(x + sigma) / Γ(x)) / sigma is log y + (1 - sigma^2) / (24
+ * y^2)
  * + O(y^-4) (Fields, 1966).
  */
 double polya_urn_growth(double a, double sigma, double count)
@@ -78,8 +79,8 @@ polya_status gibbs_open_weight(const polya_model *model, double n, double k, dou
     if (rule->refresh)
         return open_weight_by_ratio(model, n, k, weight);
     const polya_urn urn = {n, k};
-    *weight =
-        fmax(0, rule->open(model, &urn)) * ((1 - rule->discount(model)) / rule->join(model, &urn, 1));
+    *weight = fmax(0, rule->open(model, &urn)) *
+              ((1 - rule->discount(model)) / rule->join(model, &urn, 1));
     return POLYA_OK;
 }
 

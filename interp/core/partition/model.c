@@ -47,10 +47,11 @@ static polya_status check_base(const polya_model *model)
     if (!base)
         return POLYA_OK;
     if (polya_law_has_atoms(base) && !rule_of(model)->log_atom)
-        return POLYA_FAIL(POLYA_INVALID,
-                          "base is %s, which has atoms, but must be diffuse: equal values could "
-                          "otherwise belong to different clusters, which this prior must tell apart",
-                          polya_show(polya_wrap(base)).text);
+        return POLYA_FAIL(
+            POLYA_INVALID,
+            "base is %s, which has atoms, but must be diffuse: equal values could "
+            "otherwise belong to different clusters, which this prior must tell apart",
+            polya_show(polya_wrap(base)).text);
     return polya_law_prepare(base);
 }
 
@@ -201,7 +202,8 @@ static polya_status check_rule(const polya_family *family, const polya_partition
     if (family->init || family->clone || family->destroy || family->observe || family->state)
         return POLYA_FAIL(POLYA_INVALID,
                           "%s has a partition rule, so the host keeps its state: leave out init, "
-                          "clone, destroy, observe and state", family->name);
+                          "clone, destroy, observe and state",
+                          family->name);
     return POLYA_OK;
 }
 

@@ -5,7 +5,8 @@
 #include "core/partition/urn.h"
 #include "polya/work.h"
 
-/* The values that seats stand for: in a listed tally those seen, by ascending count; then new ones. */
+/* The values that seats stand for: in a listed tally those seen, by ascending count; then new ones.
+ */
 typedef struct seating {
     const polya_tally *seen;
     const uint32_t *ranked; /* the index in the tally of each block seen */

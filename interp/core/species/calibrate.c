@@ -60,7 +60,8 @@ static double log_surplus(double x, void *context)
 /* Walks from 0 in doubling steps, in the direction in which the surplus shrinks. */
 static polya_status solve(calibration *search, double *root)
 {
-    double near = 0, at_near = log_surplus(near, search), far = 1, at_far = log_surplus(far, search);
+    double near = 0, at_near = log_surplus(near, search), far = 1,
+           at_far = log_surplus(far, search);
     if (at_near * at_far > 0 && fabs(at_far) > fabs(at_near))
         at_far = log_surplus(far = -1, search);
     while (at_near * at_far > 0) {
@@ -68,8 +69,8 @@ static polya_status solve(calibration *search, double *root)
         if (fabs(far) >= WIDEST || next <= search->range.low || next >= search->range.high)
             return POLYA_FAIL(POLYA_UNDEFINED,
                               "clusters is %g, but whatever its %s this prior expects at %s %.6g "
-                              "among %.0f observations", search->clusters,
-                              search->family->params[search->solved].name,
+                              "among %.0f observations",
+                              search->clusters, search->family->params[search->solved].name,
                               at_far > 0 ? "least" : "most", search->clusters * exp(at_far),
                               search->n);
         near = far;
@@ -133,7 +134,9 @@ polya_status derive_calibrate(polya_family *family)
          .details = "Solves for the family's first fitted parameter, given the others.",
          .example = "print(dp.calibrate{clusters = 10, n = 100})\n"
                     "print(ngg.calibrate{clusters = 10, n = 100, sigma = 0.25})"},
-        made->argument, "model", call_calibrate};
+        made->argument,
+        "model",
+        call_calibrate};
     family->functions = made->functions;
     return POLYA_OK;
 }

@@ -103,7 +103,8 @@ static double quantile(const polya_law *law, double p)
 {
     const count_law *counts = (const count_law *)law;
     const size_t run = run_below(counts, counts->below, p);
-    const double within = ceil((p - counts->below[run]) / counts->chances[run] * width(counts, run));
+    const double within =
+        ceil((p - counts->below[run]) / counts->chances[run] * width(counts, run));
     return counts->edges[run] + fmax(1, fmin(width(counts, run), within)) - 1;
 }
 
@@ -160,9 +161,8 @@ static void describe(const void *object, FILE *out)
 {
     double middle;
     mean(object, &middle);
-    fprintf(out, "%s law of a count, mean %.6g, 95%% from %.0f to %.0f",
-            count_law_method(object), middle, quantile(object, 0.025),
-            quantile(object, 0.975));
+    fprintf(out, "%s law of a count, mean %.6g, 95%% from %.0f to %.0f", count_law_method(object),
+            middle, quantile(object, 0.025), quantile(object, 0.975));
 }
 
 static polya_status write_law(const void *object, polya_value *fields)

@@ -60,13 +60,15 @@ static double joining(const triangle *grid, size_t m)
     return grid->n + (double)m - grid->k * grid->sigma;
 }
 
-/* From the weights of opening after m steps to those a step before, which are V's ratios after m. */
+/* From the weights of opening after m steps to those a step before, which are V's ratios after m.
+ */
 POLYA_VECTORIZED static void step_back(double *restrict before, const double *restrict after, int m,
                                        double join, double sigma)
 {
 #pragma omp simd
     for (int j = 0; j < m; j++)
-        before[j] = after[j] * (join - (j + 1) * sigma + after[j + 1]) / (join - j * sigma + after[j]);
+        before[j] =
+            after[j] * (join - (j + 1) * sigma + after[j + 1]) / (join - j * sigma + after[j]);
 }
 
 /* Entry j is S(m, j - 1) / S(m, j); from m to m + 1. */

@@ -57,7 +57,8 @@ static polya_status lay_out(histogram *counts, const count_part *parts, size_t c
 
 static size_t run_of(const histogram *counts, double value)
 {
-    const size_t next = polya_spectrum_find(&(polya_spectrum){counts->runs, counts->edges}, value + 1);
+    const size_t next =
+        polya_spectrum_find(&(polya_spectrum){counts->runs, counts->edges}, value + 1);
     return next - (next > 0);
 }
 
@@ -113,8 +114,8 @@ static size_t merge_near(const count_part *parts, size_t count, count_part *merg
         square += parts[i].chance * (parts[i].variance + gap * gap);
     }
     offset /= chance;
-    *merged = (count_part){chance, parts->least, parts->mean + offset,
-                           square / chance - offset * offset};
+    *merged =
+        (count_part){chance, parts->least, parts->mean + offset, square / chance - offset * offset};
     return i;
 }
 

@@ -35,7 +35,8 @@ typedef struct path {
 } path;
 
 /* Looking half a step back makes the equation follow the whole steps, to second order. */
-static polya_status rates(const polya_model *model, double n, double k, double variance, double *out)
+static polya_status rates(const polya_model *model, double n, double k, double variance,
+                          double *out)
 {
     double now, q[3];
     POLYA_TRY(polya_poll(0, 0));
@@ -70,7 +71,8 @@ static polya_status follow(const continuation *plan, size_t index, path *walk,
     double time = 0, moments[QUANTITIES] = {0};
     for (size_t i = 0; i < plan->count; i++) {
         const double further = plan->steps[i] - plan->start;
-        const int failed = gsl_odeiv2_driver_apply(driver, &time, log1p(further / walk->n), moments);
+        const int failed =
+            gsl_odeiv2_driver_apply(driver, &time, log1p(further / walk->n), moments);
         POLYA_TRY(walk->status);
         if (failed)
             return POLYA_FAIL(POLYA_NUMERICAL, "the forecast for %.0f more did not converge",

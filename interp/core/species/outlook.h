@@ -5,7 +5,8 @@
 #include "core/partition/host.h"
 #include "polya/species.h"
 
-/* A prior's first observation is sure to be new, so its forecasts start after it, and add it back. */
+/* A prior's first observation is sure to be new, so its forecasts start after it, and add it back.
+ */
 typedef struct outlook {
     const polya_model *model;
     const polya_spectrum *blocks; /* never empty */

@@ -62,7 +62,8 @@ polya_status forecast_by_simulation(const outlook *from, const double *steps, si
     if (steps[count - 1] + from->first > most)
         return POLYA_FAIL(POLYA_LIMIT,
                           "more is %.0f, but forecasts under this prior are simulated, and go up "
-                          "to %.0f", steps[count - 1] + from->first, most);
+                          "to %.0f",
+                          steps[count - 1] + from->first, most);
     POLYA_SCRATCH uint32_t *opened = polya_alloc(count * PATHS, sizeof *opened);
     POLYA_SCRATCH bool *next_opens = polya_alloc(count * PATHS, sizeof *next_opens);
     POLYA_NEED(opened && next_opens);

@@ -13,7 +13,7 @@ typedef struct batch {
     const double *numbers;
     const polya_labels *labels;
     const polya_value *keys;
-    const double *counts;   /* NULL if all are 1 */
+    const double *counts;    /* NULL if all are 1 */
     uint32_t *level_indices; /* optional: each level's index in the tally, once it is known */
     polya_tally_vet *vet;
     void *context;
@@ -230,7 +230,8 @@ polya_status tally_add_counted(polya_tally **tally, polya_value data, const doub
     if (whole && !whole->listed)
         return POLYA_FAIL(POLYA_INVALID,
                           "a spectrum does not say which labels it counts, so it cannot follow "
-                          "the %.16g observations already seen", old->spectrum.n);
+                          "the %.16g observations already seen",
+                          old->spectrum.n);
     if (items.count == 0)
         return POLYA_OK;
     if (items.dimension == 0)

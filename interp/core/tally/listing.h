@@ -19,7 +19,7 @@ polya_status tally_rearranged(const polya_tally *tally, const size_t *order, con
 /* The saved form, which partition models share. Both take TALLY_STATE_FIELDS values. */
 enum { TALLY_STATE_FIELDS = 3 };
 extern const polya_param tally_state[];
-polya_status tally_write(const void *tally, polya_value *fields);
+polya_status tally_write(const void *object, polya_value *fields);
 polya_status tally_read(const polya_value *fields, uint32_t version, polya_value *result);
 
 #endif

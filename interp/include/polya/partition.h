@@ -35,8 +35,8 @@ typedef struct polya_partition_rule {
                             double *latent);
     /*
      * Optional, for Gibbs-type rules: the sigma for which a partition's probability is V(n, k)
-     * times the product over blocks of (1 - sigma) (2 - sigma) ... (size - 1 - sigma). Long forecasts
-     * ask such a rule about n and k that are not whole.
+     * times the product over blocks of (1 - sigma) (2 - sigma) ... (size - 1 - sigma). Long
+     * forecasts ask such a rule about n and k that are not whole.
      */
     double (*discount)(const polya_model *model);
 

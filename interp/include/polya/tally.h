@@ -57,7 +57,8 @@ polya_status polya_tally_add(polya_tally **tally, polya_value data, polya_tally_
 double polya_tally_count(const polya_tally *tally, polya_value key);
 /* The coordinates of a listed value that is not a string. */
 const double *polya_tally_point(const polya_tally *tally, size_t index);
-/* The distinct values in the order of `counts`: an array, a matrix, or labels if any is a string. */
+/* The distinct values in the order of `counts`: an array, a matrix, or labels if any is a string.
+ */
 polya_status polya_tally_values(const polya_tally *tally, polya_value *values);
 polya_status polya_tally_counts(const polya_tally *tally, polya_array **counts);
 

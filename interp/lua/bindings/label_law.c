@@ -90,11 +90,14 @@ static const polya_function methods[] = {
     {"labels",
      {.summary = "The labels that have a chance of their own: those seen.",
       .example = EXAMPLE_LAW "print(next:labels(), next:pdf(next:labels()))"},
-     .returns = "array|labels", call_labels},
+     .returns = "array|labels",
+     call_labels},
     {"new",
      {.summary = "The chance of a label that has not been seen.",
       .example = EXAMPLE_LAW "print(next.new)"},
-     .returns = "number", get_new, POLYA_PROPERTY},
+     .returns = "number",
+     get_new,
+     POLYA_PROPERTY},
     {0}};
 
 static bool both_on_labels(polya_value a, polya_value b)

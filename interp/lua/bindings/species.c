@@ -5,7 +5,8 @@
 #include "polya/latent.h"
 
 #define MORE_RANGE .range = POLYA_BETWEEN(0, POLYA_MAX_COUNT)
-#define MORE_PARAMS POLYA_PARAMS({"more", "how many further observations", POLYA_INTEGER, MORE_RANGE})
+#define MORE_PARAMS                                                                                \
+    POLYA_PARAMS({"more", "how many further observations", POLYA_INTEGER, MORE_RANGE})
 #define EXAMPLE_MODEL "local seen = py{alpha = 2, sigma = 0.5}:update{'oak', 'ash', 'oak'}\n"
 #define METHODS                                                                                    \
     "Exact up to 20,000 more under a Gibbs-type prior, in time quadratic in that number. Beyond, " \
@@ -58,8 +59,8 @@ static polya_status get_method(void *self, const polya_value *args, polya_value 
 static polya_status check_sizes(const polya_array *more)
 {
     if (more->count > MAX_SIZES)
-        return POLYA_FAIL(POLYA_LIMIT, "more has %zu sizes, but at most %d are allowed", more->count,
-                          MAX_SIZES);
+        return POLYA_FAIL(POLYA_LIMIT, "more has %zu sizes, but at most %d are allowed",
+                          more->count, MAX_SIZES);
     for (size_t i = 1; i < more->count; i++)
         if (more->values[i] < more->values[i - 1])
             return POLYA_FAIL(POLYA_INVALID, "more has %.0f after %.0f, but must be ascending",
@@ -103,7 +104,9 @@ static const polya_function functions[] = {
 static const polya_function partition_methods[] = {
     {"k",
      {.summary = "The number of distinct values seen.", .example = EXAMPLE_MODEL "print(seen.k)"},
-     .returns = "integer", get_k, POLYA_PROPERTY},
+     .returns = "integer",
+     get_k,
+     POLYA_PROPERTY},
     {"discovery",
      {.summary = "The chance that the next observation, or the one after some more, is new.",
       .details = "For the very next it is always exact. " METHODS,
@@ -134,14 +137,17 @@ static const polya_function latent_methods[] = {
       .formula = "the scaled posterior's base is (M P0 + sum of (n_i - sigma) at value i) / "
                  "(M + n - k sigma)",
       .example = EXAMPLE_MODEL "print(seen:latent_mass():mean())"},
-     .returns = "law", call_latent_mass},
+     .returns = "law",
+     call_latent_mass},
     {0}};
 
 static const polya_function count_methods[] = {
     {"method",
      {.summary = "How the law was found: \"exact\", \"approximate\" or \"simulated\".",
       .example = EXAMPLE_MODEL "print(seen:new_law(100).method, seen:new_law(1e9).method)"},
-     .returns = "string", get_method, POLYA_PROPERTY},
+     .returns = "string",
+     get_method,
+     POLYA_PROPERTY},
     {0}};
 
 POLYA_BUILTIN(species, .summary = "Forecasts of new values.",

@@ -53,12 +53,14 @@ static polya_status check_class(polya_field entry)
     if (!polya_is_number(entry.key) || !polya_range_holds(range, times) || times != floor(times))
         return POLYA_FAIL(POLYA_INVALID,
                           "the spectrum has the key %s, but a key is how often labels were seen, "
-                          "a whole number from 1", polya_show(entry.key).text);
+                          "a whole number from 1",
+                          polya_show(entry.key).text);
     if (!polya_is_number(entry.value) || labels != floor(labels) ||
         (labels != 0 && !polya_range_holds(range, labels)))
         return POLYA_FAIL(POLYA_INVALID,
                           "the spectrum has %s at [%.0f], but that is a number of labels, a whole "
-                          "number from 0 to %g", polya_show(entry.value).text, times, range.high);
+                          "number from 0 to %g",
+                          polya_show(entry.value).text, times, range.high);
     return POLYA_OK;
 }
 
@@ -196,26 +198,35 @@ static const polya_function functions[] = {
 static const polya_function methods[] = {
     {"n",
      {.summary = "The number of observations.", .example = "print(tally{7, 7, 9}.n)"},
-     .returns = "integer", get_n, POLYA_PROPERTY},
+     .returns = "integer",
+     get_n,
+     POLYA_PROPERTY},
     {"k",
      {.summary = "The number of distinct values.", .example = "print(tally{7, 7, 9}.k)"},
-     .returns = "integer", get_k, POLYA_PROPERTY},
+     .returns = "integer",
+     get_k,
+     POLYA_PROPERTY},
     {"listed",
      {.summary = "Whether the tally lists its values, as all do but spectra.",
       .example = "print(tally{7, 7, 9}.listed, tally.spectrum{1, 1}.listed)"},
-     .returns = "boolean", get_listed, POLYA_PROPERTY},
+     .returns = "boolean",
+     get_listed,
+     POLYA_PROPERTY},
     {"spectrum",
      {.summary = "Two arrays, times and labels: labels[j] values were seen times[j] times.",
       .example = "local s = tally{7, 7, 8, 9}:spectrum()\nprint(s.times, s.labels)"},
-     .returns = "table", call_spectrum},
+     .returns = "table",
+     call_spectrum},
     {"values",
      {.summary = "The distinct values, in ascending order.",
       .example = "print(tally{'oak', 'ash', 'oak'}:values())"},
-     .returns = "array|matrix|labels", call_values},
+     .returns = "array|matrix|labels",
+     call_values},
     {"counts",
      {.summary = "How often each of the values was seen.",
       .example = "print(tally{'oak', 'ash', 'oak'}:counts())"},
-     .returns = "array", call_counts},
+     .returns = "array",
+     call_counts},
     {"subsample",
      {.summary = "The tally of some of the observations, taken at random without replacement.",
       .details = "The draw is exact. Its time grows with k, not n; a spectrum gives a spectrum, in "

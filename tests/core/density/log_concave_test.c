@@ -59,7 +59,8 @@ Test(log_concave, draws_follow_the_density)
         POLYA_OWNED polya_tabulated *table = tabulated(shape);
         double counts[BINS] = {0}, chi_square = 0;
         for (int i = 0; i < DRAWS; i++)
-            counts[(int)(BINS * polya_tabulated_cdf(table, polya_log_concave_draw(&density, &rng)))]++;
+            counts[(int)(BINS *
+                         polya_tabulated_cdf(table, polya_log_concave_draw(&density, &rng)))]++;
         for (int bin = 0; bin < BINS; bin++)
             chi_square += pow(counts[bin] - 1.0 * DRAWS / BINS, 2) * BINS / DRAWS;
         cr_assert_lt(chi_square, 33.7, "shape %g", *shape); /* the 99.99% point */

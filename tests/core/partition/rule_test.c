@@ -86,9 +86,9 @@ static polya_status coin_advance(const polya_model *model, const polya_spectrum 
     &(const polya_family)                                                                          \
     {                                                                                              \
         POLYA_ABI(polya_family), family_name, {"A test.", .example = ""},                          \
-            POLYA_PARAMS({"gamma", "a shape", POLYA_NUMBER, .range = {'(', 0, 1, ')'},             \
-                          .fitted = true},                                                         \
-                         POLYA_BASE_PARAM),                                                        \
+            POLYA_PARAMS(                                                                          \
+                {"gamma", "a shape", POLYA_NUMBER, .range = {'(', 0, 1, ')'}, .fitted = true},     \
+                POLYA_BASE_PARAM),                                                                 \
             .interfaces = POLYA_INTERFACES(                                                        \
                 {&polya_partition_interface,                                                       \
                  &(const polya_partition_rule){POLYA_ABI(polya_partition_rule), __VA_ARGS__}})     \
@@ -96,16 +96,15 @@ static polya_status coin_advance(const polya_model *model, const polya_spectrum 
 
 static const polya_plugin plugin = {
     POLYA_ABI(polya_plugin), "rules", "Test rules.",
-    POLYA_FAMILIES(
-        FAMILY("gnedin", gnedin_log_probability, gnedin_join, gnedin_open,
-               .discount = gnedin_discount),
-        /* A latent state, though unused, sends the host by way of log_probability. */
-        FAMILY("gnedin_latent", gnedin_log_probability, gnedin_join, gnedin_open, coin_refresh,
-               gnedin_discount),
-        FAMILY("gnedin_bare", gnedin_log_probability, gnedin_join, gnedin_open),
-        FAMILY("coin", coin_log_probability, coin_join, coin_open, coin_refresh),
-        FAMILY("coin_quick", coin_log_probability, coin_join, coin_open, coin_refresh,
-               .advance = coin_advance))};
+    POLYA_FAMILIES(FAMILY("gnedin", gnedin_log_probability, gnedin_join, gnedin_open,
+                          .discount = gnedin_discount),
+                   /* A latent state, though unused, sends the host by way of log_probability. */
+                   FAMILY("gnedin_latent", gnedin_log_probability, gnedin_join, gnedin_open,
+                          coin_refresh, gnedin_discount),
+                   FAMILY("gnedin_bare", gnedin_log_probability, gnedin_join, gnedin_open),
+                   FAMILY("coin", coin_log_probability, coin_join, coin_open, coin_refresh),
+                   FAMILY("coin_quick", coin_log_probability, coin_join, coin_open, coin_refresh,
+                          .advance = coin_advance))};
 
 static const double data[] = {5, 5, 5, 7, 9, 9, 5, 11};
 
@@ -232,5 +231,6 @@ Test(rule, a_draw_has_the_predictive_as_its_mean)
         cr_assert_float_eq(polya_measure_mass(measure), 1, 1e-12);
         first += measure->weights[0] / DRAWS;
     }
-    cr_assert_float_eq(first, exp(evidence_after("gnedin", 7) - evidence_after("gnedin", 6)), 0.025);
+    cr_assert_float_eq(first, exp(evidence_after("gnedin", 7) - evidence_after("gnedin", 6)),
+                       0.025);
 }
