@@ -44,12 +44,25 @@ local function caveat(laws, n)
   end
 end
 
+---The curve that the data themselves trace, averaged over their orders.
+---@param model any
+---@return {n: number[], k: number[]}
+local function curve_so_far(model)
+  local n, k = {}, {}
+  for i = 1, SIZES do
+    local size = math.ceil(model.n * (i / SIZES) ^ 2)
+    if size > (n[#n] or 0) then n[#n + 1], k[#k + 1] = size, core.rarefied(model, size) end
+  end
+  return { n = n, k = k }
+end
+
 ---@class AccumulationOptions
 ---@field level? number the probability within the band; 0.95 by default
 
 ---The number of distinct values to expect as more observations arrive, with a credible band.
 ---The frame has the sample size `n`, the mean `k`, the band from `low` to `high`, and the chance
----of `discovery` at the next observation. The methods are those of `new_law`.
+---of `discovery` at the next observation. The methods are those of `new_law`. Its plot also
+---shows the curve of the data so far, averaged over their orders.
 ---```lua
 ---local curve = py{alpha = 2, sigma = 0.5}:update{"oak", "ash", "oak"}:accumulation(200)
 ---print(curve)
@@ -77,7 +90,7 @@ local function accumulation(model, more, options)
     title = ("Distinct values expected, with a %g%% credible band"):format(100 * level),
     notes = { caveat(laws, n) },
     kind = "accumulation",
-    info = { level = level },
+    info = { level = level, seen = curve_so_far(model) },
   }
 end
 

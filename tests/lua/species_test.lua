@@ -95,3 +95,20 @@ check.test("accumulation curves", function()
   check.fails("level is 2", model.accumulation, model, 10, {level = 2})
   check.fails("more is -1", model.accumulation, model, -1)
 end)
+
+check.test("the curve so far is the mean over subsets", function()
+  local seen = dp{alpha = 1}:update{1, 1, 1, 2}:accumulation():info().seen
+  check.equal(#seen.n, 4)
+  for size, distinct in ipairs { 1, 1.5, 1.75, 2 } do check.close(seen.k[size], distinct, 1e-13) end
+end)
+
+check.test("under a base with atoms, new means not seen before", function()
+  local base = law.mixture({law.empirical{0, 1}, law.uniform(2, 4)}, {0.5, 0.5})
+  local model, missed, diffuse = dp{alpha = 4, base = base}:update{1, 3, 1}, 1, 0
+  for n = 3, 32 do
+    missed, diffuse = missed * (1 - 1 / (4 + n)), diffuse + 2 / (4 + n)
+  end
+  check.close(model:expected_new(30), 1 - missed + diffuse, 1e-12)
+  check.close(model:discovery(30), (missed + 2) / 37, 1e-12)
+  check.fails("has atoms", model.new_law, model, 30)
+end)

@@ -1,4 +1,5 @@
 /* What a base law says about the distinct values. */
+#include <float.h>
 #include <math.h>
 
 #include "core/partition/host.h"
@@ -38,36 +39,34 @@ polya_status base_log_density(const polya_law *base, const polya_tally *seen, si
     return POLYA_OK;
 }
 
-/* The atoms of a law that also has a diffuse part; NULL if it has none, so that all are atoms. */
-static polya_status atoms_among_diffuse(const polya_law *base, polya_tally **places)
+polya_status base_atoms(const polya_law *base, polya_tally **places, double *diffuse_mass)
 {
     POLYA_OWNED polya_measure *atoms = NULL;
     POLYA_OWNED polya_law *diffuse = NULL;
     POLYA_TRY(polya_law_split(base, &atoms, &diffuse));
-    if (!diffuse)
-        return POLYA_OK;
+    *diffuse_mass = !diffuse ? 0 : atoms ? fmax(DBL_MIN, 1 - polya_measure_mass(atoms)) : 1;
     POLYA_OWNED polya_matrix *points =
         polya_matrix_from(atoms ? atoms->atoms : NULL, atoms ? atoms->count : 0, base->dimension);
     POLYA_NEED(points);
     return polya_tally_of(polya_wrap(points), NULL, places);
 }
 
-polya_status base_atom_evidence(const polya_model *model, base_evidence *evidence)
+polya_status base_atom_evidence(const polya_model *model, double *log_factor)
 {
     const polya_law *base = polya_partition_base(model);
     const polya_tally *seen = polya_partition_tally(model);
-    *evidence = (base_evidence){0};
+    *log_factor = 0;
     if (!base || !polya_law_has_atoms(base))
         return POLYA_OK;
     POLYA_OWNED polya_tally *places = NULL;
-    POLYA_TRY(atoms_among_diffuse(base, &places));
+    double diffuse_mass;
+    POLYA_TRY(base_atoms(base, &places, &diffuse_mass));
     for (size_t i = 0; i < seen->values.count; i++) {
-        if (places && polya_tally_count(places, seen->values.keys[i]) == 0)
+        if (diffuse_mass > 0 && polya_tally_count(places, seen->values.keys[i]) == 0)
             continue;
         POLYA_TRY(polya_poll((double)i, (double)seen->values.count));
         const double mass = exp(polya_law_log_pdf(base, polya_tally_point(seen, i)));
-        evidence->log_factor += rule_of(model)->log_atom(model, mass, seen->counts[i]);
-        evidence->seen_mass += mass;
+        *log_factor += rule_of(model)->log_atom(model, mass, seen->counts[i]);
     }
     return POLYA_OK;
 }

@@ -13,17 +13,14 @@ static inline const polya_partition_rule *rule_of(const polya_model *model)
 polya_status gibbs_open_weight(const polya_model *model, double n, double k, double *weight);
 polya_status gibbs_open_chance(const polya_model *model, double n, double k, double *chance);
 
-/* The evidence that a base law adds to the probability of the partition. */
-typedef struct base_evidence {
-    double log_factor;
-    double seen_mass; /* that of the base's atoms that were seen */
-} base_evidence;
-
 /* Of the listed values from `first` on; refuses one that the base cannot give. */
 polya_status base_log_density(const polya_law *base, const polya_tally *seen, size_t first,
                               double *sum);
 /* What to add to that where the base has atoms. */
-polya_status base_atom_evidence(const polya_model *model, base_evidence *evidence);
+polya_status base_atom_evidence(const polya_model *model, double *log_factor);
+
+/* The places of a law's atoms, and the mass of the rest of it. */
+polya_status base_atoms(const polya_law *base, polya_tally **places, double *diffuse_mass);
 
 polya_status partition_predict(const polya_model *model, const polya_request *request,
                                polya_value *law);

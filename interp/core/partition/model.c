@@ -131,10 +131,10 @@ static polya_status log_evidence(const polya_model *model, polya_estimate *evide
     *evidence = (polya_estimate){0};
     if (state->seen->spectrum.n == 0)
         return POLYA_OK;
-    base_evidence atoms;
-    POLYA_TRY(base_atom_evidence(model, &atoms));
+    double at_atoms;
+    POLYA_TRY(base_atom_evidence(model, &at_atoms));
     POLYA_TRY(rule_of(model)->log_probability(model, &state->seen->spectrum, &evidence->value));
-    evidence->value += state->log_density + atoms.log_factor;
+    evidence->value += state->log_density + at_atoms;
     return POLYA_OK;
 }
 

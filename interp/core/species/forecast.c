@@ -3,6 +3,8 @@
 
 #include "core/species/count_law.h"
 #include "core/species/outlook.h"
+#include "polya/special.h"
+#include "polya/work.h"
 
 /* A long forecast takes this many exact steps first, so at least as many are left. */
 static const double EXACT_START = POLYA_EXACT_FORECAST / 2.0;
@@ -10,17 +12,16 @@ static const double EXACT_START = POLYA_EXACT_FORECAST / 2.0;
 static const double ONE = 1;
 static const polya_spectrum FIRST_MEMBER = {1, &ONE, &ONE, 1, 1};
 
-static polya_status outlook_of(const polya_model *model, bool laws, outlook *from)
+static outlook outlook_of(const polya_model *model, bool laws)
 {
     const polya_spectrum *seen = &polya_partition_tally(model)->spectrum;
+    return (outlook){model, seen->n > 0 ? seen : &FIRST_MEMBER, seen->n == 0, laws};
+}
+
+static bool base_has_atoms(const polya_model *model)
+{
     const polya_law *base = polya_partition_base(model);
-    *from = (outlook){model, seen->n > 0 ? seen : &FIRST_MEMBER, seen->n == 0, laws};
-    if (base && polya_law_has_atoms(base))
-        return POLYA_FAIL(POLYA_INVALID,
-                          "base is %s, which has atoms, so a new cluster need not bring a new "
-                          "value; forecasts need a diffuse base, or labels",
-                          polya_show(polya_wrap(base)).text);
-    return POLYA_OK;
+    return base && polya_law_has_atoms(base);
 }
 
 static polya_status forecast_gibbs(const outlook *from, const double *steps, size_t count,
@@ -41,28 +42,21 @@ static polya_status forecast_gibbs(const outlook *from, const double *steps, siz
                                forecasts + exact);
 }
 
-static polya_status next_is_new(const polya_model *model, double *chance)
+static polya_status forecast_nothing(const outlook *from, polya_forecast *forecast)
 {
-    const polya_spectrum *seen = &polya_partition_tally(model)->spectrum;
+    const polya_spectrum *seen = &polya_partition_tally(from->model)->spectrum;
     POLYA_SCRATCH double *join = polya_alloc(seen->size, sizeof *join);
     POLYA_NEED(join);
-    base_evidence atoms;
-    POLYA_TRY(base_atom_evidence(model, &atoms));
-    POLYA_TRY(polya_partition_predictive(model, seen, chance, join));
-    *chance *= fmax(0, 1 - atoms.seen_mass);
-    return POLYA_OK;
+    POLYA_TRY(polya_partition_predictive(from->model, seen, &forecast->discovery, join));
+    return from->laws ? count_law_new(NULL, &ONE, 1, 0, COUNT_EXACT, &forecast->law) : POLYA_OK;
 }
 
-polya_status polya_species_forecast(const polya_model *model, const double *more, size_t count,
+static polya_status forecast_blocks(const polya_model *model, const double *more, size_t count,
                                     bool laws, polya_forecast *forecasts)
 {
-    outlook from;
-    POLYA_TRY(outlook_of(model, laws, &from));
-    for (; count > 0 && *more == 0; count--, more++, forecasts++) {
-        POLYA_TRY(next_is_new(model, &forecasts->discovery));
-        if (laws)
-            POLYA_TRY(count_law_new(NULL, &ONE, 1, 0, COUNT_EXACT, &forecasts->law));
-    }
+    const outlook from = outlook_of(model, laws);
+    for (; count > 0 && *more == 0; count--, more++, forecasts++)
+        POLYA_TRY(forecast_nothing(&from, forecasts));
     if (count == 0)
         return POLYA_OK;
     POLYA_SCRATCH double *steps = polya_alloc(count, sizeof *steps);
@@ -73,14 +67,56 @@ polya_status polya_species_forecast(const polya_model *model, const double *more
                                     : forecast_by_simulation(&from, steps, count, forecasts);
 }
 
+/* Each of j new blocks draws from the base, and an atom not yet seen is new the first time. */
+static polya_status blocks_to_values(const polya_model *model, polya_forecast *forecast)
+{
+    const polya_law *base = polya_partition_base(model);
+    POLYA_OWNED polya_law *law = POLYA_STEAL(forecast->law);
+    POLYA_OWNED polya_measure *blocks = NULL;
+    POLYA_OWNED polya_tally *places = NULL;
+    double unseen;
+    POLYA_TRY(polya_law_split(law, &blocks, &(polya_law *){NULL}));
+    POLYA_TRY(base_atoms(base, &places, &unseen));
+    forecast->mean *= unseen;
+    for (size_t i = 0; i < places->values.count; i++) {
+        POLYA_TRY(polya_poll((double)i, (double)places->values.count));
+        if (polya_tally_count(polya_partition_tally(model), places->values.keys[i]) > 0)
+            continue;
+        const double mass = exp(polya_law_log_pdf(base, polya_tally_point(places, i)));
+        const double log_miss = mass < 1 ? log1p(-mass) : -1000;
+        for (size_t j = 0; j < blocks->count; j++) {
+            forecast->mean -= blocks->weights[j] * expm1(blocks->atoms[j] * log_miss);
+            unseen += blocks->weights[j] * mass * exp(blocks->atoms[j] * log_miss);
+        }
+    }
+    forecast->discovery *= unseen;
+    return POLYA_OK;
+}
+
+polya_status polya_species_forecast(const polya_model *model, const double *more, size_t count,
+                                    bool laws, polya_forecast *forecasts)
+{
+    if (!base_has_atoms(model))
+        return forecast_blocks(model, more, count, laws, forecasts);
+    if (laws)
+        return POLYA_FAIL(POLYA_INVALID,
+                          "base is %s, which has atoms, but the law of the number of new values "
+                          "needs a diffuse base, or labels; expected_new and discovery do not",
+                          polya_show(polya_wrap(polya_partition_base(model))).text);
+    for (size_t i = 0; i < count; i++) {
+        POLYA_TRY(forecast_blocks(model, &more[i], 1, true, &forecasts[i]));
+        POLYA_TRY(blocks_to_values(model, &forecasts[i]));
+    }
+    return POLYA_OK;
+}
+
 polya_status polya_species_expected(const polya_model *model, double more, double *mean)
 {
     const polya_partition_rule *rule = rule_of(model);
-    polya_forecast forecast = {0};
-    outlook from;
-    POLYA_TRY(outlook_of(model, false, &from));
+    const outlook from = outlook_of(model, false);
     const polya_urn urn = {from.blocks->n, from.blocks->k};
-    if (rule->expected_new && more > 0)
+    polya_forecast forecast = {0};
+    if (rule->expected_new && more > 0 && !base_has_atoms(model))
         forecast.mean = from.first + rule->expected_new(model, &urn, more - from.first);
     else
         POLYA_TRY(polya_species_forecast(model, &more, 1, false, &forecast));
@@ -90,17 +126,29 @@ polya_status polya_species_expected(const polya_model *model, double more, doubl
 
 polya_status polya_species_discovery(const polya_model *model, double more, double *chance)
 {
-    if (more == 0)
-        return next_is_new(model, chance);
     const polya_partition_rule *rule = rule_of(model);
-    polya_forecast forecast = {0};
-    outlook from;
-    POLYA_TRY(outlook_of(model, false, &from));
+    const outlook from = outlook_of(model, false);
     const polya_urn urn = {from.blocks->n, from.blocks->k};
-    if (rule->discovery)
+    polya_forecast forecast = {0};
+    if (rule->discovery && more > 0 && !base_has_atoms(model))
         forecast.discovery = rule->discovery(model, &urn, more - from.first);
     else
         POLYA_TRY(polya_species_forecast(model, &more, 1, false, &forecast));
     *chance = fmin(1, forecast.discovery);
     return POLYA_OK;
+}
+
+/* A value seen t times is missed with the chance C(n - t, size) / C(n, size). */
+double polya_species_rarefied(const polya_spectrum *seen, double size)
+{
+    double distinct = 0;
+    for (size_t j = 0; j < seen->size; j++) {
+        const double others = seen->n - seen->times[j];
+        const double log_missed = size > others
+                                      ? -INFINITY
+                                      : polya_log_rising(others - size + 1, seen->times[j]) -
+                                            polya_log_rising(others + 1, seen->times[j]);
+        distinct -= seen->labels[j] * expm1(log_missed);
+    }
+    return distinct;
 }

@@ -22,6 +22,9 @@ static double *labels_of(polya_tally *tally)
 size_t polya_spectrum_find(const polya_spectrum *spectrum, double times)
 {
     size_t low = 0, high = spectrum->size;
+    /* The commonest counts are 1, 2, 3 and so on, without gaps. */
+    if (times >= 1 && times <= (double)high && spectrum->times[(size_t)times - 1] == times)
+        return (size_t)times - 1;
     while (low < high) {
         const size_t middle = (low + high) / 2;
         if (spectrum->times[middle] < times)

@@ -43,8 +43,9 @@ typedef struct polya_partition_rule {
     /* Optional. Checks the parameters against each other. */
     polya_status (*check)(const polya_model *model);
     /*
-     * Optional. Lets the base law have atoms: the log of the chance of `size` observations at an
-     * atom, relative to that of one block of that size whose value was drawn there.
+     * Optional, if k does not sway the urn. Lets the base law have atoms: the log of the chance of
+     * `size` observations at an atom, relative to that of one block of that size whose value was
+     * drawn there.
      */
     double (*log_atom)(const polya_model *model, double atom_mass, double size);
 

@@ -24,4 +24,7 @@ polya_status polya_species_forecast(const polya_model *model, const double *more
 polya_status polya_species_expected(const polya_model *model, double more, double *mean);
 polya_status polya_species_discovery(const polya_model *model, double more, double *chance);
 
+/* The mean number of distinct values among `size` of those seen, taken at random. */
+double polya_species_rarefied(const polya_spectrum *seen, double size);
+
 #endif

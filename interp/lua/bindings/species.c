@@ -89,7 +89,22 @@ static polya_status call_forecast(void *self, const polya_value *args, polya_val
     return polya_give(result, POLYA_STEAL(laws));
 }
 
+static polya_status call_rarefied(void *self, const polya_value *args, polya_value *result)
+{
+    (void)self;
+    *result = polya_number(
+        polya_species_rarefied(&polya_partition_tally(args[0].object)->spectrum, args[1].number));
+    return POLYA_OK;
+}
+
 static const polya_function functions[] = {
+    {"core.rarefied",
+     {.summary = "The mean number of distinct values among some of a model's observations.",
+      .example = "print(require('polya.core').rarefied(dp{alpha = 1}:update{1, 1, 2}, 2))"},
+     POLYA_PARAMS({"model", "a partition model", .interface = &polya_partition_interface},
+                  {"size", "how many, taken at random", POLYA_INTEGER, MORE_RANGE}),
+     "number",
+     call_rarefied},
     {"core.forecast",
      {.summary = "The law of the new values at each size; `numbers` has their mean and the "
                  "chance of discovery as columns. No closed form is used.",
