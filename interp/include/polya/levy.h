@@ -6,8 +6,7 @@
 #define POLYA_LEVY_H
 
 #include "polya/calculus.h"
-#include "polya/law.h"
-#include "polya/model.h"
+#include "polya/partition.h"
 
 /* An object: a density of any form, tabulated. */
 typedef struct polya_jump_table polya_jump_table;
@@ -83,6 +82,7 @@ typedef struct polya_fixed_atom {
 /* The sum of independent parts and fixed atoms. It retains their bases, names and tables. */
 typedef struct polya_intensity {
     polya_object object;
+    uint64_t serial; /* never used twice, so caches can hold it */
     size_t part_count, part_capacity;
     polya_levy_part *parts;
     size_t fixed_count, fixed_capacity;
@@ -100,6 +100,8 @@ polya_status polya_intensity_fix(polya_intensity *intensity, polya_value name, p
 
 /* Whether the jumps have the same law everywhere, so that the first part's base is the base. */
 bool polya_intensity_is_homogeneous(const polya_intensity *intensity);
+/* Whether it has infinitely many jumps, so that its total is never 0. */
+bool polya_intensity_is_infinitely_active(const polya_intensity *intensity);
 
 /* As for polya_jumps, summed over the parts; fixed atoms are left out. */
 double polya_intensity_tail(const polya_intensity *intensity, double s);
@@ -119,7 +121,10 @@ typedef struct polya_levy_table {
 
 extern const polya_interface polya_levy_interface;
 
-/* The intensity of a model with that interface, to be released. */
+/* The rule of every family whose table is `normalized`, from its Laplace exponent and cumulants. */
+extern const polya_partition_rule polya_normalized_rule;
+
+/* The intensity of a model with that interface, to be released even on failure. */
 polya_status polya_intensity_of(const polya_model *model, polya_intensity **intensity);
 
 /*
