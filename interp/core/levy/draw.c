@@ -1,0 +1,222 @@
+/* One realisation of a random measure: of an intensity, or of a posterior given its latent state. */
+#include <string.h>
+
+#include "core/levy/curve.h"
+#include "core/levy/posterior.h"
+#include "core/levy/scatter.h"
+#include "polya/latent.h"
+#include "polya/variates.h"
+#include "polya/vecmath.h"
+
+#define DEFAULT_TOLERANCE 1e-4
+/* The most jumps drawn one by one: when no tolerance is asked for, and when one is. */
+#define USUAL_JUMPS 1e5
+#define MOST_JUMPS 2e6
+
+typedef struct sketch {
+    const polya_request *request;
+    polya_intensity *intensity; /* for a normalised measure, given the latent state */
+    const polya_tally *seen;    /* NULL unless it is normalised */
+    size_t fixed_count;
+    size_t *ends; /* where the sizes of each part end; the fixed atoms come first */
+    levy_sizes sizes;
+} sketch;
+
+static void free_sketch(sketch *work)
+{
+    polya_release(work->intensity);
+    polya_free(work->ends);
+    polya_free(work->sizes.logs);
+}
+
+#define OWNED_SKETCH __attribute__((cleanup(free_sketch))) sketch
+
+static double draw_seen_jump(const polya_intensity *intensity, double times, polya_rng *rng)
+{
+    size_t chosen = 0;
+    double log_total = -INFINITY;
+    for (size_t i = 0; i < intensity->part_count && intensity->part_count > 1; i++) {
+        const double log_mass = polya_jumps_log_cumulant(&intensity->parts[i].jumps, times, 0);
+        log_total = levy_log_add(log_total, log_mass);
+        if (polya_random_exponential(rng) > log_total - log_mass)
+            chosen = i;
+    }
+    const polya_jumps jumps = polya_jumps_tilt(intensity->parts[chosen].jumps, times, 0);
+    return levy_draw_jump(&jumps, rng);
+}
+
+static polya_status add_seen(sketch *work, double times)
+{
+    POLYA_TRY(polya_poll(0, 0));
+    return levy_append_size(&work->sizes,
+                            draw_seen_jump(work->intensity, times, work->request->rng));
+}
+
+static polya_status draw_seen(sketch *work)
+{
+    const polya_tally *seen = work->seen;
+    POLYA_TRY(polya_check_memory(32 * seen->spectrum.k, "a draw with an atom for each label seen"));
+    for (size_t i = 0; seen->listed && i < seen->values.count; i++)
+        POLYA_TRY(add_seen(work, seen->counts[i]));
+    for (size_t j = 0; !seen->listed && j < seen->spectrum.size; j++) {
+        for (size_t i = 0; i < (size_t)seen->spectrum.labels[j]; i++)
+            POLYA_TRY(add_seen(work, seen->spectrum.times[j]));
+    }
+    work->fixed_count = work->sizes.count;
+    return POLYA_OK;
+}
+
+static polya_status draw_fixed(sketch *work)
+{
+    for (; work->fixed_count < work->intensity->fixed_count; work->fixed_count++) {
+        const polya_jumps *jumps = &work->intensity->fixed[work->fixed_count].jumps;
+        POLYA_TRY(levy_append_size(&work->sizes, levy_draw_jump(jumps, work->request->rng)));
+        POLYA_TRY(polya_poll(0, 0));
+    }
+    return POLYA_OK;
+}
+
+/* Several parts get half of the tolerance for their own sums, and share the other half. */
+static polya_status draw_parts(sketch *work)
+{
+    const size_t count = work->intensity->part_count;
+    const double asked = work->request->tolerance, parts = (double)count;
+    POLYA_NEED(work->ends = polya_alloc(count, sizeof *work->ends));
+    for (size_t i = 0; i < count; i++) {
+        const levy_truncation truncation = {
+            (asked > 0 ? asked : DEFAULT_TOLERANCE) / (count > 1 ? 2 : 1),
+            work->sizes.log_total - log(parts), (asked > 0 ? MOST_JUMPS : USUAL_JUMPS) / parts};
+        POLYA_TRY(levy_scatter(&work->intensity->parts[i].jumps, truncation, work->request->rng,
+                               &work->sizes));
+        work->ends[i] = work->sizes.count;
+    }
+    return POLYA_OK;
+}
+
+static polya_status place_part(const polya_levy_part *part, polya_rng *rng, double *points,
+                               size_t count)
+{
+    if (part->from == 0 && part->to == 1)
+        return polya_law_sample_many(part->base, rng, points, count);
+    for (size_t i = 0; i < count; i++) {
+        const double p = part->from + (part->to - part->from) * polya_random_uniform(rng);
+        points[i] = polya_law_quantile(part->base, fmin(p, 1 - 0x1p-53));
+        POLYA_TRY(polya_poll(0, 0));
+    }
+    return POLYA_OK;
+}
+
+static polya_status place_atoms(const sketch *work, polya_measure *measure)
+{
+    const size_t dimension = measure->dimension;
+    for (size_t i = 0; i < work->fixed_count; i++)
+        memcpy(measure->atoms + i * dimension, polya_tally_point(work->seen, i),
+               dimension * sizeof(double));
+    size_t start = work->fixed_count;
+    for (size_t i = 0; i < work->intensity->part_count; start = work->ends[i++])
+        POLYA_TRY(place_part(&work->intensity->parts[i], work->request->rng,
+                             measure->atoms + start * dimension, work->ends[i] - start));
+    return POLYA_OK;
+}
+
+static polya_status label_atoms(const sketch *work, polya_measure *measure)
+{
+    for (size_t i = 0; i < measure->count; i++)
+        measure->atoms[i] = (double)(i + 1);
+    const size_t named = work->seen && !work->seen->listed ? 0 : work->fixed_count;
+    POLYA_NEED(measure->names = polya_table_new(named));
+    for (size_t i = 0; i < named; i++)
+        measure->names->items[i] = polya_value_retain(work->seen ? work->seen->values.keys[i]
+                                                                 : work->intensity->fixed[i].name);
+    return POLYA_OK;
+}
+
+POLYA_VECTORIZED static double exponentiate(const double *logs, size_t count, double shift,
+                                            double *weights)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++) {
+        weights[i] = exp(logs[i] - shift);
+        sum += weights[i];
+    }
+    return sum;
+}
+
+static polya_status weigh_atoms(const sketch *work, polya_measure *measure)
+{
+    const double shift = work->seen ? work->sizes.log_total : 0;
+    const double mass = exponentiate(work->sizes.logs, measure->count, shift, measure->weights);
+    if (!isfinite(mass))
+        return POLYA_FAIL(POLYA_LIMIT, "this draw's largest jump is beyond the range of numbers");
+    for (size_t i = 0; work->seen && i < measure->count; i++)
+        measure->weights[i] /= mass;
+    measure->left_out = exp(work->sizes.log_left_out - shift);
+    return POLYA_OK;
+}
+
+static polya_status finish(sketch *work, polya_value *realisation)
+{
+    const polya_law *base = work->intensity->parts[0].base;
+    POLYA_TRY(draw_parts(work));
+    POLYA_TRY(polya_give(realisation,
+                         polya_measure_new(work->sizes.count, base ? base->dimension : 1)));
+    POLYA_TRY(base ? place_atoms(work, realisation->object) : label_atoms(work, realisation->object));
+    return weigh_atoms(work, realisation->object);
+}
+
+static sketch start_sketch(const polya_request *request)
+{
+    return (sketch){request, .sizes = {.log_total = -INFINITY, .log_left_out = -INFINITY}};
+}
+
+static polya_status condition(sketch *work, const polya_model *model, const polya_intensity *prior)
+{
+    double x = -INFINITY;
+    work->seen = polya_partition_tally(model);
+    if (work->seen->spectrum.n > 0)
+        POLYA_TRY(
+            polya_normalized_rule.refresh(model, &work->seen->spectrum, work->request->rng, &x));
+    POLYA_NEED(work->intensity = polya_intensity_new());
+    for (size_t i = 0; i < prior->part_count; i++)
+        POLYA_TRY(polya_intensity_add(work->intensity, levy_given(prior->parts[i].jumps, x),
+                                      prior->parts[i].base));
+    return draw_seen(work);
+}
+
+polya_status polya_draw_random_measure(const polya_model *model, const polya_request *request,
+                                       polya_value *realisation)
+{
+    OWNED_SKETCH work = start_sketch(request);
+    POLYA_OWNED polya_intensity *intensity = NULL;
+    POLYA_TRY(polya_intensity_of(model, &intensity));
+    const polya_levy_table *table = polya_ask(model, &polya_levy_interface);
+    if (table->normalized) {
+        POLYA_TRY(condition(&work, model, intensity));
+    } else {
+        work.intensity = POLYA_STEAL(intensity);
+        POLYA_TRY(draw_fixed(&work));
+    }
+    return finish(&work, realisation);
+}
+
+/*
+ * A prior is its own posterior after one observation from the base, and that has a latent mass
+ * even where the prior has none. The jump of that observation joins the ordinary ones.
+ */
+polya_status polya_latent_draw_measure(const polya_model *model, const polya_request *request,
+                                       polya_value *realisation)
+{
+    OWNED_SKETCH work = start_sketch(request);
+    work.seen = polya_partition_tally(model);
+    const polya_spectrum *blocks = &work.seen->spectrum;
+    const polya_latent_table *table = polya_ask(model, &polya_latent_interface);
+    polya_latent_form form = {0};
+    POLYA_TRY(table->form(model, fmax(blocks->n, 1), fmax(blocks->k, 1), &form));
+    const double mass = polya_latent_draw(&form, request->rng).value;
+    POLYA_NEED(work.intensity = polya_intensity_new());
+    POLYA_TRY(polya_intensity_add(work.intensity, polya_jumps_gengamma(mass, form.sigma, 1),
+                                  polya_partition_base(model)));
+    POLYA_TRY(blocks->n > 0 ? draw_seen(&work) : add_seen(&work, 1));
+    return finish(&work, realisation);
+}

@@ -1,0 +1,53 @@
+/* The prior that samples from mu / mu(X), for any homogeneous CRM mu. */
+#include "crm.h"
+
+enum { CRM, BASE };
+
+static polya_status init(polya_model *model)
+{
+    const polya_intensity *intensity;
+    POLYA_TRY(crm_intensity(model->params[CRM], &intensity));
+    if (!polya_intensity_is_homogeneous(intensity))
+        return POLYA_FAIL(POLYA_UNDEFINED, "this CRM's jumps depend on their place, so its "
+                                           "partitions do too; only a homogeneous CRM is a prior");
+    if (!polya_intensity_is_infinitely_active(intensity))
+        return POLYA_FAIL(POLYA_UNDEFINED, "this CRM has finitely many jumps, so its total mass "
+                                           "may be 0 and cannot be divided by");
+    if (!polya_equal(model->params[BASE], polya_wrap(intensity->parts[0].base)))
+        return POLYA_FAIL(POLYA_INVALID, "base must be that of the CRM");
+    return POLYA_OK;
+}
+
+static polya_status prior_intensity(const polya_model *model, polya_intensity **intensity)
+{
+    const polya_model *crm = model->params[CRM].object;
+    *intensity = polya_retain(crm->state);
+    return POLYA_OK;
+}
+
+static const polya_levy_table levy = {POLYA_ABI(polya_levy_table), prior_intensity, true};
+
+const polya_family crm_normalized = {
+    .abi = POLYA_ABI(polya_family),
+    .name = "crm.normalized",
+    .hidden = true,
+    .doc = {.summary = "A CRM divided by its total mass, as a prior for observations.",
+            .details = "It has all the common verbs, computed from the Laplace exponent and the "
+                       "cumulants. `fit` chooses the CRM's parameters.",
+            .example = "local prior = crm.beta{mass = 3, concentration = 2}:normalized()\n"
+                       "print(prior:update(tally.counts{4, 2, 1}):log_evidence())"},
+    .params = POLYA_PARAMS({"crm", "a CRM", .interface = &polya_levy_interface, .fitted = true},
+                           CRM_BASE),
+    .interfaces = POLYA_INTERFACES({&polya_levy_interface, &levy},
+                                   {&polya_partition_interface, &polya_normalized_rule}),
+    .init = init,
+};
+
+polya_status crm_normalize(polya_model *crm, polya_value *result)
+{
+    const polya_intensity *intensity = crm->state;
+    const polya_value params[] = {polya_wrap(crm), polya_wrap(intensity->parts[0].base)};
+    polya_model *model;
+    POLYA_TRY(polya_model_new(&crm_normalized, params, &model));
+    return polya_give(result, model);
+}
