@@ -28,6 +28,13 @@ static polya_status init_sum(polya_model *model)
     return add_parts(model->state, model->params[1], 1);
 }
 
+static void title_sum(const polya_model *model, FILE *out)
+{
+    polya_describe(model->params[0], out);
+    fputs(" + ", out);
+    polya_describe(model->params[1], out);
+}
+
 const polya_family crm_sum = {
     CRM_FAMILY,
     .name = "crm.sum",
@@ -37,6 +44,7 @@ const polya_family crm_sum = {
     .params = POLYA_PARAMS({"first", "a CRM", .interface = &polya_levy_interface, .fitted = true},
                            {"second", "a CRM", .interface = &polya_levy_interface, .fitted = true}),
     .init = init_sum,
+    .title = title_sum,
 };
 
 enum { CRM, FACTOR };
@@ -45,6 +53,21 @@ static polya_status init_multiple(polya_model *model)
 {
     POLYA_TRY(crm_start(model));
     return add_parts(model->state, model->params[CRM], model->params[FACTOR].number);
+}
+
+void crm_describe_operand(polya_value crm, bool tightly, FILE *out)
+{
+    const bool enclose =
+        polya_model_is(crm, &crm_sum) || (tightly && polya_model_is(crm, &crm_multiple));
+    fputs(enclose ? "(" : "", out);
+    polya_describe(crm, out);
+    fputs(enclose ? ")" : "", out);
+}
+
+static void title_multiple(const polya_model *model, FILE *out)
+{
+    fprintf(out, "%g * ", model->params[FACTOR].number);
+    crm_describe_operand(model->params[CRM], false, out);
 }
 
 const polya_family crm_multiple = {
@@ -57,6 +80,7 @@ const polya_family crm_multiple = {
                            {"factor", "multiplies each jump", POLYA_NUMBER,
                             .range = POLYA_ABOVE(0)}),
     .init = init_multiple,
+    .title = title_multiple,
 };
 
 polya_status crm_multiply(polya_value crm, double factor, polya_value *result)

@@ -29,6 +29,9 @@ void crm_destroy(polya_model *model);
 /* The intensity of a CRM of this plugin, borrowed; any other value is an error. */
 polya_status crm_intensity(polya_value value, const polya_intensity **intensity);
 
+/* In brackets if it is a sum; `tightly`, as before a method call, if it is a multiple too. */
+void crm_describe_operand(polya_value crm, bool tightly, FILE *out);
+
 polya_status crm_multiply(polya_value crm, double factor, polya_value *result);
 polya_status crm_normalize(polya_model *crm, polya_value *result);
 

@@ -18,6 +18,12 @@ static polya_status init(polya_model *model)
     return POLYA_OK;
 }
 
+static void title(const polya_model *model, FILE *out)
+{
+    crm_describe_operand(model->params[CRM], true, out);
+    fputs(":normalized()", out);
+}
+
 static polya_status prior_intensity(const polya_model *model, polya_intensity **intensity)
 {
     const polya_model *crm = model->params[CRM].object;
@@ -41,6 +47,7 @@ const polya_family crm_normalized = {
     .interfaces = POLYA_INTERFACES({&polya_levy_interface, &levy},
                                    {&polya_partition_interface, &polya_normalized_rule}),
     .init = init,
+    .title = title,
 };
 
 polya_status crm_normalize(polya_model *crm, polya_value *result)

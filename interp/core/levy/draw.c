@@ -165,11 +165,6 @@ static polya_status finish(sketch *work, polya_value *realisation)
     return weigh_atoms(work, realisation->object);
 }
 
-static sketch start_sketch(const polya_request *request)
-{
-    return (sketch){request, .sizes = {.log_total = -INFINITY, .log_left_out = -INFINITY}};
-}
-
 static polya_status condition(sketch *work, const polya_model *model, const polya_intensity *prior)
 {
     double x = -INFINITY;
@@ -184,39 +179,40 @@ static polya_status condition(sketch *work, const polya_model *model, const poly
     return draw_seen(work);
 }
 
-polya_status polya_draw_random_measure(const polya_model *model, const polya_request *request,
-                                       polya_value *realisation)
+static polya_status start_from_intensity(sketch *work, const polya_model *model)
 {
-    OWNED_SKETCH work = start_sketch(request);
     POLYA_OWNED polya_intensity *intensity = NULL;
     POLYA_TRY(polya_intensity_of(model, &intensity));
     const polya_levy_table *table = polya_ask(model, &polya_levy_interface);
-    if (table->normalized) {
-        POLYA_TRY(condition(&work, model, intensity));
-    } else {
-        work.intensity = POLYA_STEAL(intensity);
-        POLYA_TRY(draw_fixed(&work));
-    }
-    return finish(&work, realisation);
+    if (table->normalized)
+        return condition(work, model, intensity);
+    work->intensity = POLYA_STEAL(intensity);
+    return draw_fixed(work);
 }
 
 /*
  * A prior is its own posterior after one observation from the base, and that has a latent mass
  * even where the prior has none. The jump of that observation joins the ordinary ones.
  */
-polya_status polya_latent_draw_measure(const polya_model *model, const polya_request *request,
-                                       polya_value *realisation)
+static polya_status start_from_mass(sketch *work, const polya_model *model,
+                                    const polya_latent_table *table)
 {
-    OWNED_SKETCH work = start_sketch(request);
-    work.seen = polya_partition_tally(model);
-    const polya_spectrum *blocks = &work.seen->spectrum;
-    const polya_latent_table *table = polya_ask(model, &polya_latent_interface);
+    work->seen = polya_partition_tally(model);
+    const polya_spectrum *blocks = &work->seen->spectrum;
     polya_latent_form form = {0};
     POLYA_TRY(table->form(model, fmax(blocks->n, 1), fmax(blocks->k, 1), &form));
-    const double mass = polya_latent_draw(&form, request->rng).value;
-    POLYA_NEED(work.intensity = polya_intensity_new());
-    POLYA_TRY(polya_intensity_add(work.intensity, polya_jumps_gengamma(mass, form.sigma, 1),
+    const double mass = polya_latent_draw(&form, work->request->rng).value;
+    POLYA_NEED(work->intensity = polya_intensity_new());
+    POLYA_TRY(polya_intensity_add(work->intensity, polya_jumps_gengamma(mass, form.sigma, 1),
                                   polya_partition_base(model)));
-    POLYA_TRY(blocks->n > 0 ? draw_seen(&work) : add_seen(&work, 1));
+    return blocks->n > 0 ? draw_seen(work) : add_seen(work, 1);
+}
+
+polya_status polya_draw_random_measure(const polya_model *model, const polya_request *request,
+                                       polya_value *realisation)
+{
+    OWNED_SKETCH work = {request, .sizes = {.log_total = -INFINITY, .log_left_out = -INFINITY}};
+    const polya_latent_table *latent = polya_ask(model, &polya_latent_interface);
+    POLYA_TRY(latent ? start_from_mass(&work, model, latent) : start_from_intensity(&work, model));
     return finish(&work, realisation);
 }

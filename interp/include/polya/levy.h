@@ -128,7 +128,7 @@ extern const polya_partition_rule polya_normalized_rule;
 polya_status polya_intensity_of(const polya_model *model, polya_intensity **intensity);
 
 /*
- * The `draw` of a family with that interface: a measure. On labels its atoms
+ * The `draw` of a family with that interface or with a latent mass: a measure. On labels its atoms
  * are 1, 2, ..., starting with the fixed atoms or the labels seen, in their order.
  */
 polya_status polya_draw_random_measure(const polya_model *model, const polya_request *request,
