@@ -15,6 +15,7 @@ static const double grace_seconds = 0.05;
 static const double stuck_seconds = 2;
 
 static lua_State *_Atomic running;
+static lua_State *main_thread; /* C calls back on this one, even from inside a coroutine */
 static _Atomic double signalled_at;
 static double raised_at;
 static lua_CFunction stock_resume;
@@ -52,6 +53,7 @@ static void on_signal(int number)
     }
     polya_set_interrupted(true);
     stop_if_interrupted(running);
+    stop_if_interrupted(running ? main_thread : NULL);
 }
 
 static void switch_to(lua_State *L)
@@ -106,6 +108,7 @@ static int wrap(lua_State *L)
 
 void interrupt_install(lua_State *L)
 {
+    main_thread = L;
     lua_getglobal(L, "coroutine");
     lua_getfield(L, -1, "resume");
     stock_resume = lua_tocfunction(L, -1);

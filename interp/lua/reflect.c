@@ -1,4 +1,5 @@
-/* Descriptors as plain Lua tables, for help, completion, the reference and the conformance suite. */
+/* Descriptors as plain Lua tables, for help, completion, the reference and the conformance suite.
+ */
 #include "lua/bridge.h"
 
 static void set_string(lua_State *L, const char *key, const char *value)
@@ -32,8 +33,9 @@ static void push_documented(lua_State *L, const char *kind, const char *name, co
 
 static void set_accepts(lua_State *L, const polya_param *param)
 {
-    static const char *const names[] = {"number", "integer",  "flag", "text",   "array", "matrix", "labels",
-                                        "table",  "callback", "any",  "or_one", "whole", "unchecked"};
+    static const char *const names[] = {"number", "integer", "flag",     "text",     "array",
+                                        "matrix", "labels",  "table",    "callback", "any",
+                                        "or_one", "whole",   "unchecked"};
     lua_newtable(L);
     for (size_t bit = 0; bit < POLYA_COUNT(names); bit++)
         if (param->accepts >> bit & 1)

@@ -11,7 +11,7 @@ local function polya_says(arguments)
 end
 
 local function both(command)
-  local ours, our_code = check.shell((command:gsub("LUA ", function() return check.program .. " " end)))
+  local ours, our_code = check.shell((command:gsub("LUA ", { ["LUA "] = check.program .. " " })))
   local stock, stock_code = check.shell((command:gsub("LUA ", "lua5.4 ")))
   check.equal(our_code, stock_code, command)
   return ours, stock
@@ -47,7 +47,8 @@ end)
 
 check.test("failures exit as they do in stock Lua", function()
   for _, arguments in ipairs({ "-x", "-iv", "---", "-e", "-l", "-e -v", "-e 'x ='", "-e 'error{}'",
-    "-l absent", "absent.lua", "-- -", "-e 'error()' -e 'os.exit(0)'", "-e 'arg = 1' " .. script }) do
+    "-l absent", "absent.lua", "-- -", "-e 'error()' -e 'os.exit(0)'",
+    "-e 'arg = 1' " .. script }) do
     check.contains(both("LUA " .. arguments), "polya: ")
   end
   both("echo 'error(1)' | LUA -i")

@@ -9,7 +9,8 @@ end
 
 local function script(code)
   local path = check.scratch("study.lua", code)
-  return (check.shell(check.program .. " " .. path):gsub(check.folder:gsub("%p", "%%%0") .. "/", ""))
+  local folder = check.folder:gsub("%p", "%%%0")
+  return (check.shell(check.program .. " " .. path):gsub(folder .. "/", ""))
 end
 
 check.test("expressions print, statements do not, and _ holds the last value", function()
@@ -35,7 +36,8 @@ dp, type(_G.dp) ~= "number"]]), "11\n11\tnil\n12\tnew\n3\tnil\nnil\n5\ttrue")
 end)
 
 check.test("constants stay constant", function()
-  local output = session("local c <const> = 5\nlocal t <const> = {}\nc = 6\nt = 1\nc\nlocal c\nc = 7\nc")
+  local output = session(
+    "local c <const> = 5\nlocal t <const> = {}\nc = 6\nt = 1\nc\nlocal c\nc = 7\nc")
   check.contains(output, "const variable 'c'")
   check.contains(output, "const variable 't'")
   check.contains(output, "\n5\n7")
@@ -82,9 +84,9 @@ y <- 1
 end)
 
 check.test("an error in a script quotes the user's lines and nothing of ours", function()
-  local output = script("local function load_it()\n  local f = csv.read('absent.csv')\nend\nload_it()")
+  local output = script("local function go()\n  local f = csv.read('absent.csv')\nend\ngo()")
   check.contains(output, "absent.csv")
-  check.contains(output, "\n  study.lua:2 | local f = csv.read('absent.csv')\n  study.lua:4 | load_it()")
+  check.contains(output, "\n  study.lua:2 | local f = csv.read('absent.csv')\n  study.lua:4 | go()")
   assert(not output:find("share/polya") and not output:find("[C]", 1, true), output)
 end)
 

@@ -101,6 +101,7 @@ Test(terminal, ctrl_c_stops_every_kind_of_lua_loop)
     interrupt("coroutine.wrap(function() coroutine.wrap(spin)() end)()");
     interrupt("while true do coroutine.resume(coroutine.create(spin)) end");
     interrupt("array{1, 2}:map(spin)");
+    interrupt("coroutine.wrap(function() array{1, 2}:map(spin) end)()");
     interrupt("do local _ <close> = setmetatable({}, {__close = function() kept = kept + 1 end}) "
               "spin() end");
     answers("kept * 100", "4200");

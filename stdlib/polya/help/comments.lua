@@ -97,6 +97,13 @@ local function add_prose(topic, prose)
   if details ~= "" then topic.details = details:gsub("([^\n])\n([^\n -])", "%1 %2") end
 end
 
+-- The receiver of a method or of `__call` is not the user's to pass.
+---@param topic Topic
+---@param param Parameter
+local function add_parameter(topic, param)
+  if param.name ~= "self" and param.name ~= "_" then table.insert(topic.params, param) end
+end
+
 ---@param lines string[] the whole file
 ---@param number integer the line that is described
 ---@return Topic
@@ -107,7 +114,7 @@ local function parse(lines, number)
     if tag == "param" then
       last = parse_parameter(rest)
       last.fields = class_fields(lines, last.type)
-      if last.name ~= "self" and last.name ~= "_" then table.insert(topic.params, last) end
+      add_parameter(topic, last)
     elseif tag then
       last = { help = "" }
       if tag == "private" or tag == "package" then topic.private_to_us = true end
@@ -128,12 +135,13 @@ end
 function comments.of_function(f)
   local info = debug.getinfo(f, "Su")
   if info.what == "C" then return nil end
-  local topic = parse(info.source:find("^@") and lines_of(info.source:sub(2)) or {}, info.linedefined)
+  local lines = info.source:find("^@") and lines_of(info.source:sub(2)) or {}
+  local topic = parse(lines, info.linedefined)
   if #topic.params == 0 then
     for index = 1, info.nparams do
-      local name = debug.getlocal(f, index)
-      if name ~= "self" and name ~= "_" then table.insert(topic.params, { name = name, help = "" }) end
+      add_parameter(topic, { name = debug.getlocal(f, index), help = "" })
     end
+    if info.isvararg then add_parameter(topic, { name = "...", help = "" }) end
   end
   return topic
 end

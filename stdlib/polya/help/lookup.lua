@@ -7,10 +7,10 @@ local style = require "polya.prompt.style"
 local topics = require "polya.help.topics"
 
 local FIRST_STEPS = [[
-local genes = {"a", "b", "a", "c", "a", "d"}
-local a, b = dp{alpha = 2}, ngg{alpha = 2, sigma = 0.5}
-distance(a:update(genes), b:update(genes))
-compare({dp = a, ngg = b}, genes)]]
+  local genes = {"a", "b", "a", "c", "a", "d"}
+  local a, b = dp{alpha = 2}, ngg{alpha = 2, sigma = 0.5}
+  distance(a:update(genes), b:update(genes))
+  compare({dp = a, ngg = b}, genes)]]
 
 local LUA_MANUAL = "It may be Lua's own: see https://www.lua.org/manual/5.4/"
 
@@ -34,7 +34,7 @@ local function overview(look)
     ("polya %s: Lua 5.4 for Bayesian nonparametrics."):format(core.version),
     look:paint("strong", "Models") .. "\n" .. render.index(models, look),
     look:paint("strong", "Data, distances and studies") .. "\n" .. render.index(others, look),
-    look:paint("strong", "To begin") .. "\n" .. look:highlight((FIRST_STEPS:gsub("[^\n]+", "  %0"))),
+    look:paint("strong", "To begin") .. "\n" .. look:highlight(FIRST_STEPS),
     "?name explains a name, a variable or a method, ?model lists what all models do,\n"
       .. "and ?word searches. Tab completes. `polya --run` lists the ready-made jobs.",
   }, "\n\n")
@@ -78,7 +78,8 @@ end
 local function member_topic(text, variables)
   local path, key = text:match("^([%w_.]+)[.:]([%w_]+)$")
   if not path then return nil end
-  local owner = topics.class_of(members.resolve(variables, path)) or topics.catalogue().by_name[path]
+  local owner = topics.class_of(members.resolve(variables, path))
+    or topics.catalogue().by_name[path]
   for _, member in ipairs(owner and owner.members or {}) do
     if member.key == key then return member end
   end
@@ -115,7 +116,9 @@ local function search(text, look)
     local words = table.concat({ topic.name, topic.summary or "", topic.details or "" }, " ")
     return words:lower():find(text:lower(), 1, true)
   end)
-  if #mentions > 0 then return ("These mention '%s':\n%s"):format(text, render.index(mentions, look)) end
+  if #mentions > 0 then
+    return ("These mention '%s':\n%s"):format(text, render.index(mentions, look))
+  end
   local nearest = core.nearest(key, names)
   return ("There is no help for '%s'%s"):format(text,
     nearest and ("; did you mean '%s'?"):format(nearest) or ". help() lists every name.")

@@ -33,13 +33,14 @@ end
 function render.meaning(param)
   local allowed = param.allowed or param.type
   if param.fields then allowed = "a table" end
+  if allowed == "any" or allowed == "any value" then allowed = nil end
   local limits = { allowed }
   if param.default ~= nil then
     local format = ({ string = "%q", number = "%.10g" })[type(param.default)] or "%s"
     limits[#limits + 1] = "default " .. format:format(param.default)
   end
-  if #limits == 0 then return param.help or "" end
-  return (("%s (%s)"):format(param.help or "", table.concat(limits, "; ")):gsub("^ %((.*)%)$", "%1"))
+  local help, said = param.help or "", table.concat(limits, "; ")
+  return (help == "" or said == "") and help .. said or ("%s (%s)"):format(help, said)
 end
 
 --- Each parameter and each option, with its meaning.
@@ -133,7 +134,8 @@ end
 ---@return string
 function render.brief(topic, look)
   local more = look:paint("faint", ("   ?%s for more"):format(topic.name))
-  local lines = { look:paint("strong", render.usage(topic)) .. more, prose(topic.summary or "", look) }
+  local lines = { look:paint("strong", render.usage(topic)) .. more }
+  lines[2] = prose(topic.summary or "", look)
   if topic.kind == "namespace" then lines[3] = names_only(topic.children, look) end
   return table.concat(lines, "\n")
 end

@@ -140,7 +140,8 @@ end
 function Stub:add_class(class)
   local parents = { "userdata" }
   for _, parent in ipairs(class.parents) do parents[#parents + 1] = "polya." .. parent end
-  self:add("\ndo\n---@class polya.%s: %s\n---@field [any] any", class.name, table.concat(parents, ", "))
+  self:add("\ndo\n---@class polya.%s: %s", class.name, table.concat(parents, ", "))
+  self:add("---@field [any] any")
   for _, operator in ipairs({ "add", "sub", "mul", "div", "pow", "mod", "idiv" }) do
     self:add("---@operator %s(any): any", operator)
   end
@@ -187,7 +188,9 @@ local function add_private(stub, value, path)
   end
   if type(value) ~= "table" then return stub:add('\n---@type %s\n%s = nil', type(value), path) end
   stub:add("\n%s = {}", path)
-  for _, key in ipairs(topics.sorted_keys(value)) do add_private(stub, value[key], path .. "." .. key) end
+  for _, key in ipairs(topics.sorted_keys(value)) do
+    add_private(stub, value[key], path .. "." .. key)
+  end
 end
 
 ---@return string

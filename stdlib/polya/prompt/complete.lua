@@ -123,7 +123,8 @@ end
 local function offer_members(tokens)
   local owner, offers = subject_at(tokens, #tokens - 1), {}
   local wants_method = tokens[#tokens].text == ":"
-  local found = owner.value == nil and members.of_class(owner.class or {}) or members.of(owner.value)
+  local found = owner.value == nil and members.of_class(owner.class or {})
+    or members.of(owner.value)
   for name, kind in pairs(found) do
     if wants_method and kind == "method" then
       offers[name] = "("

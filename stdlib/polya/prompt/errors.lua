@@ -137,8 +137,9 @@ function errors.explain(problem)
   local frame = frames[1]
   local lines = { without_internal_places(message) }
   if frame then
-    local at_prompt = inputs[frame.source]
-    if at_prompt then lines[1] = lines[1]:gsub("^input %d+:%d+: ", ""):gsub("%(upvalue '", "(local '") end
+    if inputs[frame.source] then -- the prompt's locals are upvalues only by our doing
+      lines[1] = lines[1]:gsub("^input %d+:%d+: ", ""):gsub("%(upvalue '", "(local '")
+    end
     local hint = hints.for_error(lines[1], source_line(frame.source, frame.line), frame.variables)
     if hint then lines[1] = lines[1] .. "; " .. hint end
   end

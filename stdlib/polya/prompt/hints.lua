@@ -58,7 +58,8 @@ end
 ---@param variables table<string, any>
 ---@return string?
 local function for_member(name, line, variables)
-  local receiver = members.resolve(variables, line:match("([%w_.]+)[.:]" .. name .. "%f[^%w_]") or "")
+  local path = line:match("([%w_.]+)[.:]" .. name .. "%f[^%w_]")
+  local receiver = members.resolve(variables, path or "")
   if receiver ~= nil then return nearest_key(name, members.of(receiver)) end
   local known = {}
   for key, value in next, variables do

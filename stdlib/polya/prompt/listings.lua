@@ -50,7 +50,9 @@ end
 ---@return [string, string][]
 local function contents(plugin)
   local rows = {}
-  for _, family in ipairs(plugin.families) do rows[#rows + 1] = { family.name, primitives(family) } end
+  for _, family in ipairs(plugin.families) do
+    rows[#rows + 1] = { family.name, primitives(family) }
+  end
   for _, kind in ipairs({ "metrics", "types", "functions" }) do
     local names = {}
     for _, each in ipairs(plugin[kind]) do

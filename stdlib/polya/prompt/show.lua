@@ -141,7 +141,9 @@ end
 return function(look, ...)
   local values, shown = table.pack(...), {}
   local printer = setmetatable({ look = look }, Printer)
-  printer:add_entries(shown, values.n, MOST_FIELDS, function(i) return show_one(look, values[i]) end)
+  printer:add_entries(shown, values.n, MOST_FIELDS, function(index)
+    return show_one(look, values[index])
+  end)
   local line = table.concat(shown, "\t")
   return line:find("\n") and table.concat(shown, "\n") or line
 end
