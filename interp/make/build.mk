@@ -25,14 +25,18 @@ objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(call files_in,$(1),*.c))
 PROGRAM := $(BUILD)/bin/polya
 LIBRARY := $(BUILD)/lib/libpolya.so
 PLUGIN_DIR := $(BUILD)/lib/polya/plugins
+ON_DEMAND_DIR := $(BUILD)/lib/polya/on-demand
 SHARE := $(BUILD)/share/polya
 
-# A plugin's own plugin.mk may set NAME_CFLAGS and NAME_LIBS, or add its name to SKIPPED_PLUGINS.
+# A plugin's own plugin.mk may set NAME_CFLAGS and NAME_LIBS, or add its name to SKIPPED_PLUGINS
+# or to ON_DEMAND_PLUGINS, which are not loaded at start-up.
 -include $(wildcard plugins/*/plugin.mk)
 PLUGINS := $(filter-out $(SKIPPED_PLUGINS),$(patsubst plugins/%/plugin.c,%,\
 	$(wildcard plugins/*/plugin.c)))
 
-PRODUCT := $(PROGRAM) $(LIBRARY) $(BUILD)/lib/lua/5.4/polya.so $(PLUGINS:%=$(PLUGIN_DIR)/%.so) \
+PRODUCT := $(PROGRAM) $(LIBRARY) $(BUILD)/lib/lua/5.4/polya.so \
+	$(patsubst %,$(PLUGIN_DIR)/%.so,$(filter-out $(ON_DEMAND_PLUGINS),$(PLUGINS))) \
+	$(ON_DEMAND_PLUGINS:%=$(ON_DEMAND_DIR)/%.so) \
 	$(patsubst plugins/%/init.lua,$(PLUGIN_DIR)/%.lua,$(wildcard $(PLUGINS:%=plugins/%/init.lua))) \
 	$(patsubst stdlib/%,$(SHARE)/lua/%,$(call files_in,stdlib,*)) \
 	$(addprefix $(SHARE)/,$(call files_in,scripts,*)) \
@@ -76,9 +80,15 @@ $(PROGRAM): $(call objects_in,interp/cli) $(LIBRARY)
 	$(LINK) $(filter %.o,$^) -Wl,-rpath,'$$ORIGIN/../lib' -lpolya $(LUA_LIBS) -lreadline -lm \
 		$(UNRESOLVED) -o $@
 
+define link_plugin
+@mkdir -p $(@D)
+$(LINK) $(SHARED) $^ -Wl,-rpath,'$$ORIGIN/../..' -lpolya $($*_LIBS) $(NUMERIC_LIBS) -o $@
+endef
+
 $(PLUGIN_DIR)/%.so: $$(call objects_in,plugins/$$*) | $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) $(SHARED) $^ -Wl,-rpath,'$$ORIGIN/../..' -lpolya $($*_LIBS) $(NUMERIC_LIBS) -o $@
+	$(link_plugin)
+$(ON_DEMAND_DIR)/%.so: $$(call objects_in,plugins/$$*) | $(LIBRARY)
+	$(link_plugin)
 
 # What stock Lua finds for require "polya".
 $(BUILD)/lib/lua/5.4/polya.so: | $(LIBRARY)

@@ -5,6 +5,10 @@ local MODULES = {
   "frame", "csv", "plot", "help", "merging", "compare", "sensitivity", "parallel", "save", "restore",
 }
 
+-- The calls of polya's functions that defined families, which other MPI ranks must repeat.
+---@type {[1]: string, [2]: any}[]
+core.definitions = {}
+
 ---Refuses anything but nil or a table whose keys are among `allowed`.
 ---@param options any
 ---@param allowed string[]
@@ -35,7 +39,10 @@ end
 ---@return integer
 function core.seed(n)
   local current = core.set_seed(n)
-  if n then math.randomseed(current) end
+  if n then
+    math.randomseed(current)
+    core.seed_was_set = true
+  end
   return current
 end
 
@@ -59,6 +66,7 @@ end
 ---@param path string
 local function load_plugin(path)
   core.load_plugin(path)
+  table.insert(core.definitions, { "load_plugin", path })
 end
 
 ---The plugins that are loaded, each with its `name`, `path` and `summary`.
@@ -74,6 +82,12 @@ local function plugins()
     end
   end
   return loaded
+end
+
+---Under an MPI launcher, only rank 0 returns from this; the others serve its maps until it ends.
+function core.join_ranks()
+  local ranks = os.getenv("PMI_SIZE") or os.getenv("OMPI_COMM_WORLD_SIZE")
+  if (tonumber(ranks) or 1) > 1 then require("polya.parallel.ranks").join() end
 end
 
 ---@param polya table<string, any>

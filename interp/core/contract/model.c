@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-#include "polya/law.h"
+#include "polya/partition.h"
 #include "polya/plugin.h"
+#include "polya/seating.h"
 
 polya_model *polya_model_is(polya_value value, const polya_family *family)
 {
@@ -32,7 +33,8 @@ static polya_model *allocate(const polya_family *family)
 static bool is_hyperprior(const polya_model *model, const polya_param *param, polya_value value)
 {
     return value.object && param->fitted && param->accepts == POLYA_NUMBER &&
-           polya_implements(value.object, "law") && polya_implements(model, "partition");
+           polya_ask(value.object, &polya_law_interface) &&
+           (polya_ask(model, &polya_partition_interface) || polya_ask(model, &polya_seating_interface));
 }
 
 static polya_status check_hyperprior(const polya_param *param, polya_value law, polya_value *checked)

@@ -77,7 +77,8 @@ size_t polya_threads(void)
 void polya_set_threads(size_t count)
 {
     threads = within_limits(count);
-    openblas_set_num_threads((int)threads);
+    if (openblas_get_num_threads() != (int)threads) /* after a fork, a call restarts its threads */
+        openblas_set_num_threads((int)threads);
 }
 
 size_t polya_thread_index(void)
