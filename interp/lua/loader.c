@@ -152,8 +152,9 @@ void polya_lua_load_plugins(lua_State *L)
 {
     const char *own = lua_pushfstring(L, "%s/lib/polya/plugins", polya_home());
     load_folder(L, own, strlen(own));
-    lua_pop(L, 1);
-    const char *list = getenv("POLYA_PLUGIN_PATH");
+    lua_getfield(L, LUA_REGISTRYINDEX, "LUA_NOENV"); /* the option -E */
+    const char *list = lua_toboolean(L, -1) ? NULL : getenv("POLYA_PLUGIN_PATH");
+    lua_pop(L, 2);
     for (size_t length; list && *list; list += length + (list[length] == ':')) {
         length = strcspn(list, ":");
         if (length > 0)

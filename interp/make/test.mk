@@ -8,11 +8,14 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(call chosen,$(C_TESTS)))
 export ASAN_OPTIONS := abort_on_error=1:allocator_may_return_null=1
 export POLYA_BUILD := $(abspath $(BUILD))
 
-.PHONY: test test-packages
+.PHONY: test test-mpi test-packages
 
 test: all $(TEST_PROGRAMS)
 	@set -e; for suite in $(TEST_PROGRAMS); do echo "$$suite"; $$suite --jobs 2; done
 	$(if $(strip $(call chosen,$(LUA_TESTS))),$(PROGRAM) tests/run.lua $(call chosen,$(LUA_TESTS)))
+
+test-mpi: all
+	$(PROGRAM) tests/run.lua tests/plugins/mpi/ranks.lua
 
 test-packages:
 	$(call require_packages,test)

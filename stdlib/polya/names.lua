@@ -95,6 +95,7 @@ return function(polya)
   math.randomseed(core.seed())
   polya.version, polya.seed, polya.data = core.version, core.seed, data
   polya.load_plugin, polya.plugins = load_plugin, plugins
+  require "polya.species"
   for _, name in ipairs(MODULES) do
     if package.searchpath("polya." .. name, package.path) then
       polya[name] = require("polya." .. name)

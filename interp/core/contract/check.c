@@ -1,7 +1,9 @@
 /* Holds what the user gave against what a parameter declares. */
+#include <float.h>
 #include <string.h>
 
 #include "core/contract/convert.h"
+#include "polya/work.h"
 
 #define LARGEST_WHOLE 0x1p53
 
@@ -59,22 +61,24 @@ static polya_status refuse_element(const polya_param *param, polya_points points
                       allowed_by(&element).text, x);
 }
 
-/* The common case, at the speed of memory: x - x is NaN unless x is finite. */
-static bool all_finite(const double *values, size_t count)
+/* The common case, at the speed of memory. */
+POLYA_VECTORIZED static bool all_within(const double *values, size_t count, polya_range range)
 {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(8)
+    const double low = !range.left ? -DBL_MAX : range.left == '[' ? range.low : nextafter(range.low, INFINITY);
+    const double high = !range.left ? DBL_MAX : range.right == ']' ? range.high : nextafter(range.high, -INFINITY);
+    size_t within = 0;
+#pragma omp simd reduction(+ : within)
     for (size_t i = 0; i < count; i++)
-        sum += values[i] * 0;
-    return sum == 0;
+        within += (size_t)((values[i] >= low) & (values[i] <= high));
+    return within == count;
 }
 
 static polya_status check_points(const polya_param *param, polya_points points)
 {
     const size_t count = points.count * points.dimension;
     const bool whole = param->accepts & POLYA_WHOLE;
-    if (!param->range.left && !whole &&
-        (param->accepts & POLYA_UNCHECKED || all_finite(points.values, count)))
+    const bool takes_all = param->accepts & POLYA_UNCHECKED && !param->range.left;
+    if (!whole && (takes_all || all_within(points.values, count, param->range)))
         return POLYA_OK;
     for (size_t i = 0; i < count; i++)
         if (!number_fits(param, points.values[i], whole))

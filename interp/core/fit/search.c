@@ -17,6 +17,7 @@ typedef struct search {
     polya_space space;
     polya_candidate *best;
     double position[POLYA_MAX_AXES]; /* of the best */
+    double steps[POLYA_MAX_AXES];    /* over which the evidence changes noticeably */
     double scale;                    /* the optimiser sees the evidence divided by this */
     nlopt_opt optimizer;
     polya_status stopped;
@@ -113,32 +114,51 @@ static double negligible(const search *state)
     return fmax(fmax(1e-9, 64 * DBL_EPSILON * fabs(evidence.value)), evidence.error);
 }
 
-static void configure(search *state, double first_step)
+static void configure(search *state)
 {
     const bool noisy = state->best->evidence.error > 0;
     nlopt_opt optimizer = state->optimizer;
     nlopt_set_max_objective(optimizer, objective, state);
     nlopt_set_lower_bounds(optimizer, state->space.low);
     nlopt_set_upper_bounds(optimizer, state->space.high);
-    nlopt_set_initial_step1(optimizer, first_step);
-    nlopt_set_xtol_abs1(optimizer, noisy ? 0.1 : 1e-7);
+    double tolerances[POLYA_MAX_AXES];
+    for (size_t j = 0; j < state->space.axis_count; j++)
+        tolerances[j] = state->steps[j] * (noisy ? 0.1 : 1e-6);
+    nlopt_set_initial_step(optimizer, state->steps);
+    nlopt_set_xtol_abs(optimizer, tolerances);
     nlopt_set_maxeval(optimizer, EVALUATIONS_PER_AXIS * (int)state->space.axis_count);
     if (state->origin->family->gradient)
         nlopt_set_ftol_abs(optimizer, 1e-7 / state->scale);
 }
 
-static polya_status run_optimizer(search *state, nlopt_algorithm algorithm, double first_step,
-                                  nlopt_result *outcome)
+static polya_status run_optimizer(search *state, nlopt_algorithm algorithm, nlopt_result *outcome)
 {
     state->optimizer = nlopt_create(algorithm, (unsigned)state->space.axis_count);
     if (!state->optimizer)
         return POLYA_FAIL(POLYA_NO_MEMORY, "not enough memory");
-    configure(state, first_step);
+    configure(state);
     double position[POLYA_MAX_AXES], reached;
     memcpy(position, state->position, sizeof position);
     *outcome = nlopt_optimize(state->optimizer, position, &reached);
-    nlopt_destroy(state->optimizer);
+    nlopt_destroy(POLYA_STEAL(state->optimizer));
     return state->stopped;
+}
+
+/* With 10^12 observations one axis may be 10^5 times as steep as another. */
+static void gauge_step(search *state, size_t axis)
+{
+    const double noticeable = fmax(1, 1000 * negligible(state));
+    double *step = &state->steps[axis], position[POLYA_MAX_AXES];
+    *step = 0.25;
+    for (int round = 0; round < 8; round++) {
+        const double best = state->best->evidence.value;
+        memcpy(position, state->position, sizeof position);
+        position[axis] += position[axis] + *step <= state->space.high[axis] ? *step : -*step;
+        const double drop = best - objective(0, position, NULL, state);
+        if (drop < 4 * noticeable)
+            return;
+        *step *= sqrt(noticeable / drop);
+    }
 }
 
 /*
@@ -152,13 +172,17 @@ static polya_status climb(search *state)
     for (int run = 0; run < MOST_RESTARTS; run++) {
         const double before = state->best->evidence.value;
         nlopt_result outcome;
-        POLYA_TRY(run_optimizer(state, has_gradient ? NLOPT_LD_LBFGS : NLOPT_LN_BOBYQA,
-                                run == 0 ? 1 : 0.25, &outcome));
+        for (size_t j = 0; j < state->space.axis_count; j++) {
+            state->steps[j] = 1;
+            if (run > 0 && !has_gradient)
+                gauge_step(state, j);
+        }
+        POLYA_TRY(run_optimizer(state, has_gradient ? NLOPT_LD_LBFGS : NLOPT_LN_BOBYQA, &outcome));
         const bool converged = outcome > 0 && outcome != NLOPT_MAXEVAL_REACHED;
         const double gain = state->best->evidence.value - before;
         if (converged && (has_gradient || state->best->evidence.error > 0))
             return POLYA_OK;
-        if (gain <= (has_gradient ? 1e-5 : 0) + 1000 * negligible(state))
+        if (run > 0 && gain <= (has_gradient ? 1e-5 : 1e-7) + negligible(state))
             return POLYA_OK;
     }
     return POLYA_FAIL(POLYA_NUMERICAL, "the search did not converge; it had reached %s",
@@ -199,9 +223,13 @@ static polya_status note_boundaries(const search *state, polya_model *fitted)
     polya_space_values(space, state->position, values);
     for (size_t j = 0; j < space->axis_count; j++) {
         const size_t used = strlen(note);
-        if (state->position[j] <= space->low[j] || state->position[j] >= space->high[j])
-            snprintf(note + used, sizeof note - used, "%s%s = %.3g", used ? ", " : "fitted on the boundary ",
-                     polya_space_name(space, j), values[space->axes[j].coordinate]);
+        const bool at_low = state->position[j] <= space->low[j];
+        const double value = values[space->axes[j].coordinate];
+        const bool vanishes = at_low && space->axes[j].unit == 0 && space->low[j] < log(1e-6);
+        if (at_low || state->position[j] >= space->high[j])
+            snprintf(note + used, sizeof note - used, "%s%s %s %.3g", used ? ", " : "fitted on the boundary ",
+                     polya_space_name(space, j), vanishes ? "->" : "=",
+                     vanishes && !space->axes[j].narrowed ? space->axes[j].origin : value);
     }
     polya_release(POLYA_STEAL(fitted->note));
     if (note[0])

@@ -27,6 +27,12 @@ static polya_status wall_clock(void *self, const polya_value *args, polya_value 
     return POLYA_OK;
 }
 
+static polya_status bytes_in_use(void *self, const polya_value *args, polya_value *result)
+{
+    *result = polya_integer((double)polya_bytes_in_use());
+    return POLYA_OK;
+}
+
 static polya_status strings_of(const polya_table *table, const char ***strings)
 {
     POLYA_NEED(*strings = polya_alloc(table->count, sizeof **strings));
@@ -67,6 +73,7 @@ static const polya_function functions[] = {
      "integer",
      threads},
     {"core.clock", {"Seconds of wall time, from an arbitrary start."}, NULL, "number", wall_clock},
+    {"core.bytes_in_use", {"The memory that C values hold."}, NULL, "integer", bytes_in_use},
     {"core.nearest",
      {"The name that this one is a likely slip for."},
      POLYA_PARAMS({"name", .accepts = POLYA_TEXT}, {"names", .accepts = POLYA_TABLE}),
