@@ -34,21 +34,29 @@ typedef struct path {
     polya_status status;
 } path;
 
+/* The mean of q, and its slope, when the number of blocks has this mean and variance. */
+static polya_status mean_chance(const polya_model *model, double n, double k, double variance,
+                                double *chance, double *slope)
+{
+    const double shift = (k > 2 ? -0.01 : 0.01) * k;
+    double q[3];
+    for (int i = 0; i < 3; i++)
+        POLYA_TRY(gibbs_open_chance(model, n, k + i * shift, &q[i]));
+    *chance = q[0] + (q[0] - 2 * q[1] + q[2]) / (shift * shift) * variance / 2;
+    *slope = (4 * q[1] - 3 * q[0] - q[2]) / (2 * shift);
+    return POLYA_OK;
+}
+
 /* Looking half a step back makes the equation follow the whole steps, to second order. */
 static polya_status rates(const polya_model *model, double n, double k, double variance,
                           double *out)
 {
-    double now, q[3];
+    double chance, slope;
     POLYA_TRY(polya_poll(0, 0));
-    POLYA_TRY(gibbs_open_chance(model, n, k, &now));
-    k = fmax(1, k - now / 2);
-    const double shift = (k > 2 ? -0.01 : 0.01) * k;
-    for (int i = 0; i < 3; i++)
-        POLYA_TRY(gibbs_open_chance(model, n - 0.5, k + i * shift, &q[i]));
-    const double slope = (4 * q[1] - 3 * q[0] - q[2]) / (2 * shift);
-    const double curvature = (q[0] - 2 * q[1] + q[2]) / (shift * shift);
-    out[MEAN] = q[0] + curvature * variance / 2;
-    out[VARIANCE] = q[0] * (1 - q[0]) + 2 * variance * slope;
+    POLYA_TRY(gibbs_open_chance(model, n, k, &chance));
+    POLYA_TRY(mean_chance(model, n - 0.5, fmax(1, k - chance / 2), variance, &chance, &slope));
+    out[MEAN] = chance;
+    out[VARIANCE] = chance * (1 - chance) + 2 * variance * slope;
     return POLYA_OK;
 }
 
@@ -77,8 +85,9 @@ static polya_status follow(const continuation *plan, size_t index, path *walk,
         if (failed)
             return POLYA_FAIL(POLYA_NUMERICAL, "the forecast for %.0f more did not converge",
                               plan->steps[i]);
-        POLYA_TRY(gibbs_open_chance(walk->model, walk->n + further,
-                                    walk->k + fmin(further, moments[MEAN]), &moments[DISCOVERY]));
+        POLYA_TRY(mean_chance(walk->model, walk->n + further,
+                              walk->k + fmin(further, moments[MEAN]), moments[VARIANCE],
+                              &moments[DISCOVERY], &(double){0}));
         for (size_t j = 0; j < QUANTITIES; j++)
             plan->results[(i * QUANTITIES + j) * plan->paths + index] = moments[j];
     }
@@ -135,15 +144,19 @@ static polya_status conclude(const continuation *plan, size_t step, count_part *
     return mix_count_parts(parts, count, plan->steps[step] + plan->from->first, &forecast->law);
 }
 
-/* Evenly in the logarithm of k, the scale on which q bends. */
+/* Evenly in the log odds of k to n - k, the scale on which q bends. */
 static void place_origins(continuation *plan, double low, double high)
 {
     if (low == high)
         *(low > plan->from->first ? &low : &high) += low > plan->from->first ? -1 : 1;
     const double k = plan->from->blocks->k + low - plan->from->first;
-    const double step = log1p((high - low) / k) / (double)(plan->paths - 1);
-    for (size_t i = 0; i < plan->paths; i++)
-        plan->origins[i] = i + 1 == plan->paths ? high : low + k * expm1(step * (double)i);
+    const double rest = plan->from->blocks->n + plan->start + 1 - k, span = high - low;
+    const double step = (log1p(span / k) - log1p(-span / rest)) / (double)(plan->paths - 1);
+    for (size_t i = 0; i + 1 < plan->paths; i++) {
+        const double growth = expm1(step * (double)i);
+        plan->origins[i] = low + k * growth / (1 + k / rest * (1 + growth));
+    }
+    plan->origins[plan->paths - 1] = high;
 }
 
 polya_status forecast_by_moments(const outlook *from, double start, const polya_law *law,

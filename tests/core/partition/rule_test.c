@@ -186,7 +186,7 @@ Test(rule, gnedin_has_its_known_law_of_clusters)
             mean += k * gnedin_chance(0.4, sizes[i], k);
             cr_assert_float_eq(polya_law_cdf(law, k), below, tolerances[i], "k = %d", k);
         }
-        cr_assert_float_eq(forecast.mean / mean, 1, tolerances[i]);
+        cr_assert_float_eq(forecast.mean / mean, 1, tolerances[i], "%g", forecast.mean / mean - 1);
     }
 }
 
