@@ -1,0 +1,491 @@
+-- Frames: ordered, named columns of numbers or text.
+local core = require "polya.core"
+local lists = require "polya.lists"
+
+local MISSING = 0 / 0
+
+---@class FrameSource where a frame that was read from a file came from
+---@field path string
+---@field lines any each row's line, as an array
+---@field decimal string
+---@field doubtful? integer the header's line, if it could as well be data
+
+---@class FrameSpec
+---@field [integer] {[1]: string, [2]: any, format?: string} a name, its values, and how they print
+---@field title? string printed above
+---@field notes? string[] printed beneath
+---@field kind? string takes more methods from the module `polya.frames.KIND`
+---@field methods? table<string, function> more methods, which are not saved
+---@field info? table whatever those methods need
+---@field source? FrameSource
+
+---@type table<Frame, FrameSpec>
+local specs = setmetatable({}, { __mode = "k" })
+
+---@class Frame
+---@field [string] any
+---@field [integer] table<string, any>
+local Frame = {}
+local meta = { __name = "frame" }
+
+---Ordered, named columns of numbers or text.
+---`f.name` is a column, `f[i]` a row and `#f` the number of rows. NaN marks a missing value.
+---```lua
+---local f = frame{{"n", {1, 10, 100}}, {"distance", {0.9, 0.3, 0.1}}}
+---print(f, f.distance:mean())
+---```
+---@overload fun(spec: FrameSpec): Frame
+local frame = {}
+
+---@param f any
+---@return FrameSpec
+local function spec_of(f)
+  return specs[f] or core.raise("expected a frame, as in f:names(), but got " .. tostring(f))
+end
+
+---@param name string
+---@param values any
+---@return any column an array or labels
+local function pack(name, values)
+  if type(values) == "table" and type(values[1]) == "boolean" then
+    local words = {}
+    for i, flag in ipairs(values) do words[i] = tostring(flag) end
+    values = words
+  end
+  local packed, column = pcall(core.column, values)
+  if packed then return column end
+  return core.raise(("frame: in '%s', %s"):format(name, (column:gsub("^.-:%d+: ", ""))))
+end
+
+---@param given FrameSpec
+---@return FrameSpec
+local function pack_columns(given)
+  local spec, seen = {}, {}
+  for j, column in ipairs(given) do
+    local name = type(column) == "table" and column[1]
+    if type(name) ~= "string" then
+      core.raise(('frame: column %d must be a name and its values, as in {"n", {1, 2}}'):format(j))
+    end
+    if seen[name] then core.raise(("frame: two columns are named '%s'"):format(name)) end
+    seen[name] = true
+    spec[j] = { name, pack(column[1], column[2]), format = column.format }
+    if #spec[j][2] ~= #spec[1][2] then
+      local message = "frame: '%s' has %d rows, but '%s' has %d"
+      core.raise(message:format(name, #spec[j][2], spec[1][1], #spec[1][2]))
+    end
+  end
+  return spec
+end
+
+local FIELDS = {
+  title = "string", notes = "table", kind = "string", methods = "table", info = "table",
+  source = "table",
+}
+
+---@param given FrameSpec
+---@return Frame
+local function new(given)
+  if specs[given] then return given --[[@as Frame]] end
+  if type(given) ~= "table" then
+    core.raise('frame: expected columns, as in frame{{"n", {1, 2}}}, but got ' .. tostring(given))
+  end
+  local spec = pack_columns(given)
+  for key, value in pairs(given) do
+    if not spec[key] and type(value) ~= FIELDS[key] then
+      core.raise(('frame: unexpected field %s; a column is written {"name", values}'):format(key))
+    end
+    spec[key] = spec[key] or value
+  end
+  if spec.kind and not spec.kind:find("^[%w_]+$") then core.raise("frame: kind must be a name") end
+  local f = setmetatable({}, meta)
+  specs[f] = spec
+  return f
+end
+
+---The exact name, or else the only one that differs in letter case.
+---@param spec FrameSpec
+---@param name string
+---@return integer?
+local function find(spec, name)
+  for j, column in ipairs(spec) do
+    if column[1] == name then return j end
+  end
+  local folded, matches = core.fold_case(name), {}
+  for j, column in ipairs(spec) do
+    if core.fold_case(column[1]) == folded then table.insert(matches, j) end
+  end
+  return #matches == 1 and matches[1] or nil
+end
+
+---A header that could be data is confirmed when the user names a column, but not by a position.
+---@param spec FrameSpec
+local function refuse_doubtful(spec)
+  local source = spec.source
+  if not source or not source.doubtful then return end
+  local message = "%s: line %d ('%s') could be a header or data: name the column, or set the "
+    .. "option header"
+  core.raise(message:format(source.path, source.doubtful, spec[1][1]))
+end
+
+---The names of the columns, in order.
+---```lua
+---print(table.unpack(csv.read(polya.data("faithful.csv")):names()))
+---```
+---@return string[]
+function Frame:names()
+  local names = {}
+  for j, column in ipairs(spec_of(self)) do names[j] = column[1] end
+  return names
+end
+
+---@param f Frame
+---@param name string|integer
+---@return table column its entry in the spec
+local function entry(f, name)
+  local spec = spec_of(f)
+  if type(name) == "number" and spec[name] then
+    refuse_doubtful(spec)
+    return spec[name]
+  end
+  local j = type(name) == "string" and find(spec, name)
+  return spec[j] or core.raise(core.unknown("column", tostring(name), Frame.names(f)))
+end
+
+---A column, by its name in any letter case or by its position.
+---```lua
+---print(csv.read(polya.data("faithful.csv")):column("Waiting"))
+---```
+---@param name string|integer
+---@return any column an array or labels
+function Frame:column(name)
+  return entry(self, name)[2]
+end
+
+---The exact name of the column that `column` finds.
+---```lua
+---print(csv.read(polya.data("faithful.csv")):name_of(2))
+---```
+---@param name string|integer
+---@return string
+function Frame:name_of(name)
+  return entry(self, name)[1]
+end
+
+---@param spec FrameSpec
+---@param i number
+---@return table<string, any>
+local function row_at(spec, i)
+  local row = {}
+  for _, column in ipairs(spec) do row[column[1]] = column[2][i] end
+  return row
+end
+
+---The rows, each a table by column name.
+---```lua
+---for _, row in ipairs(frame{{"n", {1, 2}}, {"d", {0.5, 0.4}}}:rows()) do print(row.n, row.d) end
+---```
+---@return table<string, any>[]
+function Frame:rows()
+  local spec, rows = spec_of(self), {}
+  for i = 1, #self do rows[i] = row_at(spec, i) end
+  return rows
+end
+
+---A study's notes and methods speak of all its rows, so a part of it is a plain frame.
+---@param f Frame
+---@param indices any
+---@return Frame
+local function take(f, indices)
+  local spec = spec_of(f)
+  local part, source = { title = spec.title }, spec.source
+  for j, column in ipairs(spec) do
+    part[j] = { column[1], core.select(column[2], indices), format = column.format }
+  end
+  part.source = source and {
+    path = source.path, decimal = source.decimal, doubtful = source.doubtful,
+    lines = core.select(source.lines, indices),
+  }
+  return new(part)
+end
+
+---@param f Frame
+---@return any
+local function all_indices(f)
+  return core.array.fill(1, #f):cumsum()
+end
+
+---The rows for which a function is true.
+---```lua
+---print(csv.read(polya.data("faithful.csv")):where(function(row) return row.waiting > 90 end))
+---```
+---@param holds fun(row: table<string, any>): any
+---@return Frame
+function Frame:where(holds)
+  local spec = spec_of(self)
+  if type(holds) ~= "function" then
+    core.raise("where: expected a function, but got " .. tostring(holds))
+  end
+  return take(self, lists.where(all_indices(self), function(i) return holds(row_at(spec, i)) end))
+end
+
+---The rows from `first` to `last`; a negative index counts from the end.
+---```lua
+---print(csv.read(polya.data("faithful.csv")):slice(1, 3))
+---```
+---@param first integer
+---@param last? integer
+---@return Frame
+function Frame:slice(first, last)
+  return take(self, lists.slice(all_indices(self), first, last))
+end
+
+---The rows in which no value is missing.
+---```lua
+---print(frame{{"x", {1, 0 / 0, 3}}}:complete())
+---```
+---@return Frame
+function Frame:complete()
+  local incomplete = {}
+  for _, column in ipairs(spec_of(self)) do
+    for _, i in ipairs(column[2]:missing()) do incomplete[i] = true end
+  end
+  return take(self, lists.where(all_indices(self), function(i) return not incomplete[i] end))
+end
+
+---Each label's place in the sorted labels, where numbers come before strings.
+---@param labels any
+---@return any
+local function ranks(labels)
+  local distinct, rank, ranked = labels:distinct():totable(), {}, {}
+  table.sort(distinct, function(a, b)
+    if type(a) == type(b) then return a < b end
+    return type(a) == "number"
+  end)
+  for place, label in ipairs(distinct) do rank[label] = place end
+  for i = 1, #labels do ranked[i] = rank[labels[i]] or MISSING end
+  return core.array(ranked)
+end
+
+---The rows in the order of one column. Equal ones keep their order, and missing ones come last.
+---```lua
+---print(csv.read(polya.data("faithful.csv")):sorted("waiting", {descending = true}))
+---```
+---@param name string|integer
+---@param options? {descending?: boolean}
+---@return Frame
+function Frame:sorted(name, options)
+  local descending = core.check_options(options, { "descending" }, "sorted").descending
+  local keys = Frame.column(self, name)
+  if core.type(keys) == "labels" then keys = ranks(keys) end
+  return take(self, (descending and -keys or keys):order())
+end
+
+---A frame of these columns.
+---```lua
+---print(csv.read(polya.data("faithful.csv")):select{"waiting"})
+---```
+---@param names (string|integer)[]
+---@return Frame
+function Frame:select(names)
+  local spec = spec_of(self)
+  local part, source = { title = spec.title }, spec.source
+  for j, name in ipairs(type(names) == "table" and names or { names }) do
+    part[j] = entry(self, name)
+  end
+  part.source = source and { path = source.path, decimal = source.decimal, lines = source.lines }
+  return new(part)
+end
+
+---A frame with one more column, or with new values in the column of that name.
+---```lua
+---local f = csv.read(polya.data("faithful.csv"))
+---print(f:with("hours", f.waiting / 60))
+---```
+---@param name string
+---@param values any
+---@return Frame
+function Frame:with(name, values)
+  local spec = spec_of(self)
+  local wider = table.move(spec, 1, #spec, 1, { title = spec.title, source = spec.source })
+  wider[type(name) == "string" and find(spec, name) or #spec + 1] = { name, values }
+  return new(wider)
+end
+
+---The line of the file that a row was read from, or nil.
+---```lua
+---print(csv.read(polya.data("faithful.csv")):line_of(1))
+---```
+---@param row integer
+---@return integer?
+function Frame:line_of(row)
+  local source = spec_of(self).source
+  return source and type(row) == "number" and math.tointeger(source.lines[row]) or nil
+end
+
+---What is printed above the table, or nil.
+---```lua
+---print(frame{{"x", {1}}, title = "One row"}:title())
+---```
+---@return string?
+function Frame:title()
+  return spec_of(self).title
+end
+
+---What is printed beneath the table.
+---```lua
+---print(frame{{"x", {1}}, notes = {"An estimate."}}:notes()[1])
+---```
+---@return string[]
+function Frame:notes()
+  return spec_of(self).notes or {}
+end
+
+---What a study keeps beside its columns.
+---```lua
+---print(frame{{"x", {1}}, info = {metric = "bl"}}:info().metric)
+---```
+---@return table
+function Frame:info()
+  return spec_of(self).info or {}
+end
+
+---Writes the frame as CSV, in which numbers keep every digit and text stays text.
+---```lua
+---frame{{"id", {"007", "7"}}, {"x", {0.1, 1 / 3}}}:write("-")
+---```
+---@param path string a file, or "-" for standard output
+function Frame:write(path)
+  local columns = {}
+  for j, column in ipairs(spec_of(self)) do columns[j] = column[2] end
+  core.write_csv(path, Frame.names(self), columns, #self)
+end
+
+---The figure of each column of numbers against the first column.
+---```lua
+---plot{panels = {csv.read(polya.data("faithful.csv")):figure()}}
+---```
+---@return table
+function Frame:figure()
+  return require("polya.plot.figures").frame(self)
+end
+
+---Draws the frame's figure in the terminal, or in an SVG, PNG or PDF file.
+---```lua
+---csv.read(polya.data("faithful.csv")):plot()
+---```
+---@param path? string
+function Frame:plot(path)
+  return require "polya.plot"(self, path)
+end
+
+---Writes one self-contained HTML page: the finding, the table, the figure and how to repeat them.
+---```lua
+---frame{{"n", {1, 10, 100}}, {"distance", {0.9, 0.3, 0.1}}}:report("report.html")
+---```
+---@param path string
+function Frame:report(path)
+  spec_of(self)
+  core.write_file(path, require("polya.report").of_frame(self):html())
+end
+
+function meta.__index(f, key)
+  local spec = specs[f]
+  if type(key) == "number" then
+    return math.tointeger(key) and key >= 1 and key <= #f and row_at(spec, key) or nil
+  end
+  if type(key) ~= "string" then return nil end
+  local added = spec.methods or spec.kind and require("polya.frames." .. spec.kind)
+  local method = added and added[key] or Frame[key]
+  if method then return method end
+  local j = find(spec, key)
+  return j and spec[j][2]
+end
+
+function meta.__newindex(_, key)
+  core.raise(("cannot set '%s' in a frame; f:with(name, values) gives a new one"):format(key))
+end
+
+function meta.__len(f)
+  return specs[f][1] and #specs[f][1][2] or 0
+end
+
+function meta.__eq(a, b)
+  if not specs[a] or not specs[b] or #specs[a] ~= #specs[b] then return false end
+  for j, column in ipairs(specs[a]) do
+    if column[1] ~= specs[b][j][1] or column[2] ~= specs[b][j][2] then return false end
+  end
+  return true
+end
+
+function meta.__tostring(f)
+  return require("polya.frame.text").render(specs[f])
+end
+
+function meta.__data(f)
+  local spec, columns = specs[f], {}
+  refuse_doubtful(spec)
+  if #spec == 1 then return spec[1][2] end
+  for j, column in ipairs(spec) do
+    if core.type(column[2]) ~= "array" then
+      local message = "the frame has the text column '%s' among others; choose one of %s"
+      core.raise(message:format(column[1], table.concat(Frame.names(f), ", ")))
+    end
+    columns[j] = column[2]
+  end
+  return core.matrix.from_columns(columns)
+end
+
+meta.__state, meta.__methods = spec_of, Frame
+
+---Whether a value is a frame.
+---```lua
+---print(frame.is(frame{{"x", {1}}}), frame.is{})
+---```
+---@param value any
+---@return boolean
+function frame.is(value)
+  return specs[value] ~= nil
+end
+
+---@param rows table[]
+---@return string[]
+local function sorted_keys(rows)
+  local names, seen = {}, {}
+  for _, row in ipairs(rows) do
+    for key in pairs(row) do
+      if type(key) ~= "string" then core.raise("frame.from_rows: rows that are lists need names") end
+      if not seen[key] then seen[key], names[#names + 1] = true, key end
+    end
+  end
+  table.sort(names)
+  return names
+end
+
+---Makes a frame from rows, each a table by column name or a list in the order of `names`.
+---```lua
+---print(frame.from_rows({{n = 1, d = 0.9}, {n = 10, d = 0.3}}, {"n", "d"}))
+---```
+---@param rows table[]
+---@param names? string[] by default every key, in alphabetical order
+---@return Frame
+function frame.from_rows(rows, names)
+  if type(rows) ~= "table" or type(names or {}) ~= "table" then
+    core.raise("frame.from_rows: expected a list of rows, and perhaps a list of names")
+  end
+  for i, row in ipairs(rows) do
+    if type(row) ~= "table" then core.raise(("frame.from_rows: row %d is no table"):format(i)) end
+  end
+  local spec = {}
+  for j, name in ipairs(names or sorted_keys(rows)) do
+    local values = {}
+    for i, row in ipairs(rows) do
+      local value = row[name]
+      if value == nil then value = row[j] end
+      values[i] = type(value) == "boolean" and tostring(value) or value or MISSING
+    end
+    spec[j] = { name, values }
+  end
+  return new(spec)
+end
+
+return setmetatable(frame --[[@as table]], { __call = function(_, spec) return new(spec) end })
