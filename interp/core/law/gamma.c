@@ -69,8 +69,9 @@ static double upper_quantile(const polya_law *law, double q)
 static void sample(const polya_law *law, polya_rng *rng, double *points, size_t count)
 {
     const gamma_law *self = (const gamma_law *)law;
+    polya_random_gammas(rng, self->shape, points, count);
     for (size_t i = 0; i < count; i++)
-        points[i] = polya_random_gamma(rng, self->shape) / self->rate;
+        points[i] /= self->rate;
 }
 
 static polya_status mean(const polya_law *law, double *value)

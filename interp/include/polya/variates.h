@@ -9,6 +9,8 @@ double polya_random_exponential(polya_rng *rng);
 /* Of rate 1. Small shapes underflow, where the logarithm does not. */
 double polya_random_gamma(polya_rng *rng, double shape);
 double polya_random_log_gamma(polya_rng *rng, double shape);
+/* The same draws as `count` calls of polya_random_gamma, but sooner. */
+void polya_random_gammas(polya_rng *rng, double shape, double *draws, size_t count);
 double polya_random_beta(polya_rng *rng, double a, double b);
 double polya_random_student(polya_rng *rng, double df);
 double polya_random_poisson(polya_rng *rng, double mean);
