@@ -1,22 +1,7 @@
 /* The prior that samples from mu / mu(X), for any homogeneous CRM mu. */
 #include "crm.h"
 
-enum { CRM, BASE };
-
-static polya_status init(polya_model *model)
-{
-    const polya_intensity *intensity;
-    POLYA_TRY(crm_intensity(model->params[CRM], &intensity));
-    if (!polya_intensity_is_homogeneous(intensity))
-        return POLYA_FAIL(POLYA_UNDEFINED, "this CRM's jumps depend on their place, so its "
-                                           "partitions do too; only a homogeneous CRM is a prior");
-    if (!polya_intensity_is_infinitely_active(intensity))
-        return POLYA_FAIL(POLYA_UNDEFINED, "this CRM has finitely many jumps, so its total mass "
-                                           "may be 0 and cannot be divided by");
-    if (!polya_equal(model->params[BASE], polya_wrap(intensity->parts[0].base)))
-        return POLYA_FAIL(POLYA_INVALID, "base must be that of the CRM");
-    return POLYA_OK;
-}
+enum { CRM };
 
 static void title(const polya_model *model, FILE *out)
 {
@@ -26,8 +11,9 @@ static void title(const polya_model *model, FILE *out)
 
 static polya_status prior_intensity(const polya_model *model, polya_intensity **intensity)
 {
-    const polya_model *crm = model->params[CRM].object;
-    *intensity = polya_retain(crm->state);
+    const polya_intensity *held;
+    POLYA_TRY(crm_intensity(model->params[CRM], &held));
+    *intensity = polya_retain(held);
     return POLYA_OK;
 }
 
@@ -43,10 +29,9 @@ const polya_family crm_normalized = {
             .example = "local prior = crm.beta{mass = 3, concentration = 2}:normalized()\n"
                        "print(prior:update(tally.counts{4, 2, 1}):log_evidence())"},
     .params = POLYA_PARAMS({"crm", "a CRM", .interface = &polya_levy_interface, .fitted = true},
-                           CRM_BASE),
+                           POLYA_BASE_PARAM),
     .interfaces = POLYA_INTERFACES({&polya_levy_interface, &levy},
                                    {&polya_partition_interface, &polya_normalized_rule}),
-    .init = init,
     .title = title,
 };
 

@@ -35,7 +35,6 @@ static polya_status evaluate(evaluation job, polya_value at, polya_value *result
 
 static double density_at(const polya_intensity *intensity, double order, double s)
 {
-    (void)order;
     double sum = 0;
     for (size_t i = 0; i < intensity->part_count; i++)
         sum += polya_jumps_density(&intensity->parts[i].jumps, s);
@@ -44,13 +43,11 @@ static double density_at(const polya_intensity *intensity, double order, double 
 
 static double tail_at(const polya_intensity *intensity, double order, double s)
 {
-    (void)order;
     return polya_intensity_tail(intensity, s);
 }
 
 static double exponent_at(const polya_intensity *intensity, double order, double u)
 {
-    (void)order;
     return polya_intensity_laplace_exponent(intensity, u);
 }
 
@@ -82,7 +79,6 @@ static polya_status cumulant(void *self, const polya_value *args, polya_value *r
 
 static polya_status mean(void *self, const polya_value *args, polya_value *result)
 {
-    (void)args;
     const polya_model *crm = self;
     *result = polya_number(cumulant_at(crm->state, 1, 0));
     if (isfinite(result->number))
@@ -100,13 +96,11 @@ static polya_status scaled(void *self, const polya_value *args, polya_value *res
 
 static polya_status normalized(void *self, const polya_value *args, polya_value *result)
 {
-    (void)args;
     return crm_normalize(self, result);
 }
 
 static polya_status add(void *self, const polya_value *args, polya_value *result)
 {
-    (void)self;
     polya_model *model;
     POLYA_TRY(polya_model_new(&crm_sum, args, &model));
     return polya_give(result, model);
@@ -114,7 +108,6 @@ static polya_status add(void *self, const polya_value *args, polya_value *result
 
 static polya_status multiply(void *self, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const bool factor_first = polya_is_number(args[0]);
     if (!factor_first && !polya_is_number(args[1]))
         return POLYA_FAIL(POLYA_INVALID, "a CRM can be multiplied only by a number");
@@ -123,7 +116,6 @@ static polya_status multiply(void *self, const polya_value *args, polya_value *r
 
 static polya_status divide(void *self, const polya_value *args, polya_value *result)
 {
-    (void)self;
     return crm_multiply(args[0], 1 / args[1].number, result);
 }
 

@@ -50,8 +50,11 @@ static polya_status take_route(const ad_opinion *a, const ad_opinion *b,
     const bool swap = b->latent && (!a->latent || spread_of(b) > spread_of(a));
     AD_OWNED_GROUND ground = {0};
     POLYA_TRY(ad_ground_init(&ground, swap ? b : a, swap ? a : b, options->scale));
-    return a->gamma && b->gamma ? ad_between_gammas(&ground, options->detail, distance)
-                                : ad_between_any(&ground, options->detail, distance);
+    POLYA_TRY(a->gamma && b->gamma ? ad_between_gammas(&ground, options->detail, distance)
+                                   : ad_between_any(&ground, options->detail, distance));
+    if (distance->kind == POLYA_EXACT && ground.support && !polya_support_is_exact(ground.support))
+        distance->kind = POLYA_MONTE_CARLO;
+    return POLYA_OK;
 }
 
 static polya_status measure(polya_value a, polya_value b, const polya_distance_options *options,

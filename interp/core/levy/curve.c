@@ -99,6 +99,15 @@ levy_point levy_summit(const polya_jumps *jumps, double low, double high)
     return climb(jumps, left, top, right);
 }
 
+levy_band levy_bound_band(const polya_jumps *jumps, levy_point left, levy_point right)
+{
+    const double middle = levy_curve(jumps, (left.t + right.t) / 2);
+    const double summit_error = 0.03, bend = fabs(middle - (left.height + right.height) / 2);
+    const double margin = summit_error + fmin(2 * bend, 1);
+    return (levy_band){left, right, fmin(fmin(left.height, right.height), middle) - margin,
+                       fmax(fmax(left.height, right.height), middle) + margin};
+}
+
 /* A wide panel must be straight, since the curve's singularities lie only pi / 2 off the line. */
 static bool is_resolved(const levy_mesh *mesh, levy_point left, levy_point middle, levy_point right)
 {

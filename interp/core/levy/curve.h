@@ -20,6 +20,12 @@ typedef struct levy_place {
 } levy_place;
 
 levy_place levy_place_at(polya_jump_support support, double t);
+
+static inline double levy_log_y(const polya_jumps *jumps, double t)
+{
+    return jumps->support == POLYA_JUMPS_UNBOUNDED ? t : levy_place_at(jumps->support, t).log_y;
+}
+
 /* The t of a jump of size s; infinite at and beyond a bound. */
 double levy_coordinate(const polya_jumps *jumps, double s);
 
@@ -40,6 +46,14 @@ typedef struct levy_point {
 
 /* The top of the curve between two finite limits, to within 0.02 in height. */
 levy_point levy_summit(const polya_jumps *jumps, double low, double high);
+
+/* A stretch of t with no summit or knot inside, and bounds on the curve there. */
+typedef struct levy_band {
+    levy_point left, right;
+    double floor, ceiling;
+} levy_band;
+
+levy_band levy_bound_band(const polya_jumps *jumps, levy_point left, levy_point right);
 
 typedef void levy_visitor(void *context, levy_point left, levy_point right);
 

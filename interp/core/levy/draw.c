@@ -1,11 +1,10 @@
 /* One realisation of a random measure: of an intensity, or of a posterior given its latent state. */
 #include <string.h>
 
-#include "core/levy/curve.h"
 #include "core/levy/posterior.h"
+#include "core/levy/sampler.h"
 #include "core/levy/scatter.h"
 #include "polya/latent.h"
-#include "polya/variates.h"
 #include "polya/vecmath.h"
 
 #define DEFAULT_TOLERANCE 1e-4
@@ -31,47 +30,52 @@ static void free_sketch(sketch *work)
 
 #define OWNED_SKETCH __attribute__((cleanup(free_sketch))) sketch
 
-static double draw_seen_jump(const polya_intensity *intensity, double times, polya_rng *rng)
+static polya_status add_jumps(sketch *work, const polya_levy_part *parts, size_t count, double power,
+                              double copies)
 {
-    size_t chosen = 0;
-    double log_total = -INFINITY;
-    for (size_t i = 0; i < intensity->part_count && intensity->part_count > 1; i++) {
-        const double log_mass = polya_jumps_log_cumulant(&intensity->parts[i].jumps, times, 0);
-        log_total = levy_log_add(log_total, log_mass);
-        if (polya_random_exponential(rng) > log_total - log_mass)
-            chosen = i;
+    POLYA_OWNED levy_sampler *sampler = NULL;
+    POLYA_TRY(levy_sampler_new(parts, count, power, 0, &sampler));
+    for (size_t i = 0; i < (size_t)copies; i++) {
+        POLYA_TRY(levy_append_size(&work->sizes, levy_sample(sampler, work->request->rng)));
+        POLYA_TRY(polya_poll(0, 0));
     }
-    const polya_jumps jumps = polya_jumps_tilt(intensity->parts[chosen].jumps, times, 0);
-    return levy_draw_jump(&jumps, rng);
+    return POLYA_OK;
 }
 
-static polya_status add_seen(sketch *work, double times)
+static polya_status add_seen(sketch *work, double times, double labels)
 {
-    POLYA_TRY(polya_poll(0, 0));
-    return levy_append_size(&work->sizes,
-                            draw_seen_jump(work->intensity, times, work->request->rng));
+    return add_jumps(work, work->intensity->parts, work->intensity->part_count, times, labels);
+}
+
+/* The jumps were drawn by ascending count; a listed tally has an order of its own. */
+static polya_status order_as_listed(sketch *work)
+{
+    const polya_tally *seen = work->seen;
+    POLYA_SCRATCH double *drawn = polya_duplicate(work->sizes.logs, work->fixed_count, sizeof *drawn);
+    POLYA_SCRATCH size_t *next = polya_alloc_zeroed(seen->spectrum.size, sizeof *next);
+    POLYA_NEED(drawn && next);
+    for (size_t j = 1; j < seen->spectrum.size; j++)
+        next[j] = next[j - 1] + (size_t)seen->spectrum.labels[j - 1];
+    for (size_t i = 0; i < work->fixed_count; i++)
+        work->sizes.logs[i] = drawn[next[polya_spectrum_find(&seen->spectrum, seen->counts[i])]++];
+    return POLYA_OK;
 }
 
 static polya_status draw_seen(sketch *work)
 {
-    const polya_tally *seen = work->seen;
-    POLYA_TRY(polya_check_memory(32 * seen->spectrum.k, "a draw with an atom for each label seen"));
-    for (size_t i = 0; seen->listed && i < seen->values.count; i++)
-        POLYA_TRY(add_seen(work, seen->counts[i]));
-    for (size_t j = 0; !seen->listed && j < seen->spectrum.size; j++) {
-        for (size_t i = 0; i < (size_t)seen->spectrum.labels[j]; i++)
-            POLYA_TRY(add_seen(work, seen->spectrum.times[j]));
-    }
+    const polya_spectrum *blocks = &work->seen->spectrum;
+    POLYA_TRY(polya_check_memory(32 * blocks->k, "a draw with an atom for each label seen"));
+    for (size_t j = 0; j < blocks->size; j++)
+        POLYA_TRY(add_seen(work, blocks->times[j], blocks->labels[j]));
     work->fixed_count = work->sizes.count;
-    return POLYA_OK;
+    return work->seen->listed && blocks->size > 1 ? order_as_listed(work) : POLYA_OK;
 }
 
 static polya_status draw_fixed(sketch *work)
 {
     for (; work->fixed_count < work->intensity->fixed_count; work->fixed_count++) {
-        const polya_jumps *jumps = &work->intensity->fixed[work->fixed_count].jumps;
-        POLYA_TRY(levy_append_size(&work->sizes, levy_draw_jump(jumps, work->request->rng)));
-        POLYA_TRY(polya_poll(0, 0));
+        const polya_levy_part atom = {work->intensity->fixed[work->fixed_count].jumps};
+        POLYA_TRY(add_jumps(work, &atom, 1, 0, 1));
     }
     return POLYA_OK;
 }
@@ -170,8 +174,7 @@ static polya_status condition(sketch *work, const polya_model *model, const poly
     double x = -INFINITY;
     work->seen = polya_partition_tally(model);
     if (work->seen->spectrum.n > 0)
-        POLYA_TRY(
-            polya_normalized_rule.refresh(model, &work->seen->spectrum, work->request->rng, &x));
+        POLYA_TRY(levy_draw_latent(&(levy_posterior){prior, &work->seen->spectrum}, work->request->rng, &x));
     POLYA_NEED(work->intensity = polya_intensity_new());
     for (size_t i = 0; i < prior->part_count; i++)
         POLYA_TRY(polya_intensity_add(work->intensity, levy_given(prior->parts[i].jumps, x),
@@ -205,7 +208,7 @@ static polya_status start_from_mass(sketch *work, const polya_model *model,
     POLYA_NEED(work->intensity = polya_intensity_new());
     POLYA_TRY(polya_intensity_add(work->intensity, polya_jumps_gengamma(mass, form.sigma, 1),
                                   polya_partition_base(model)));
-    return blocks->n > 0 ? draw_seen(work) : add_seen(work, 1);
+    return blocks->n > 0 ? draw_seen(work) : add_seen(work, 1, 1);
 }
 
 polya_status polya_draw_random_measure(const polya_model *model, const polya_request *request,

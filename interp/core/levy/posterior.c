@@ -1,22 +1,25 @@
-/* The law of the latent U of a normalised CRM, and the partition rule that follows from it. */
+/* The law of the latent U of a normalised CRM. */
 #include "core/levy/posterior.h"
 
 #include "core/levy/curve.h"
 #include "core/levy/series.h"
 #include "polya/special.h"
-#include "polya/variates.h"
-#include "polya/work.h"
 
 /* Past U = e^300 only the power law of the smallest jumps is left, which a weight can express. */
 #define LARGEST_X 300.0
 /* Stands for m where the logarithm of the Laplace exponent is wanted. */
 #define EXPONENT 0.0
 
+double levy_tilt_at(double x)
+{
+    return exp(fmin(x, LARGEST_X));
+}
+
 polya_jumps levy_given(polya_jumps jumps, double x)
 {
     if (x > LARGEST_X)
         jumps.log_weight -= levy_left_slope(&jumps) * (x - LARGEST_X);
-    return polya_jumps_tilt(jumps, 0, exp(fmin(x, LARGEST_X)));
+    return polya_jumps_tilt(jumps, 0, levy_tilt_at(x));
 }
 
 /* The logarithm of U^m tau_m(U) / Γ(m), which stays moderate however large m and U are. */
@@ -34,7 +37,7 @@ static double part_cumulant(const polya_jumps *jumps, double m, double x)
 /* Beyond the largest x, its slope U tau_1(U) is an exponential in x. */
 static double part_exponent(const polya_jumps *jumps, double x)
 {
-    const double exponent = polya_jumps_laplace_exponent(jumps, exp(fmin(x, LARGEST_X)));
+    const double exponent = polya_jumps_laplace_exponent(jumps, levy_tilt_at(x));
     if (x <= LARGEST_X)
         return exponent;
     const double growth = -levy_left_slope(jumps), beyond = x - LARGEST_X;
@@ -91,6 +94,11 @@ static double recall(const polya_intensity *intensity, double m, double x)
                         : compute(intensity, m, x);
 }
 
+double levy_exponent(const polya_intensity *intensity, double x)
+{
+    return exp(recall(intensity, EXPONENT, x));
+}
+
 double levy_hazard(const polya_intensity *intensity, double m, double x)
 {
     const double next = recall(intensity, m + 1, x);
@@ -102,7 +110,7 @@ static double log_density(double x, const void *context)
 {
     const levy_posterior *posterior = context;
     const polya_spectrum *blocks = posterior->blocks;
-    double sum = -exp(recall(posterior->intensity, EXPONENT, x));
+    double sum = -levy_exponent(posterior->intensity, x);
     for (size_t j = 0; j < blocks->size && sum > -INFINITY; j++)
         sum += blocks->labels[j] * recall(posterior->intensity, blocks->times[j], x);
     return sum;
@@ -124,93 +132,23 @@ polya_status levy_latent_density(const levy_posterior *posterior, polya_log_conc
                                    .mode = log(n) - (isfinite(log_mean) ? log_mean : 0),
                                    .width = 1};
     POLYA_TRY(polya_log_concave_locate(density));
-    const double x = density->mode, exponent = exp(recall(intensity, EXPONENT, x));
+    const double x = density->mode, exponent = levy_exponent(intensity, x);
     density->noise = exact ? 1e-14 * (exponent + fabs(log_density(x, posterior)) + k)
                            : 1e-10 * (exponent + k) + 1e-14 * n * (10 + fabs(x));
     return POLYA_OK;
 }
 
-/* Models of such a family hold their intensity, so asking for it again cannot fail. */
-static polya_intensity *held_intensity(const polya_model *model)
+polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, double *x)
 {
-    polya_intensity *intensity = NULL;
-    (void)polya_intensity_of(model, &intensity);
-    return intensity;
-}
-
-static polya_status log_probability(const polya_model *model, const polya_spectrum *blocks,
-                                    double *result)
-{
-    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
-    const levy_posterior posterior = {intensity, blocks};
     polya_log_concave density;
-    POLYA_OWNED polya_tabulated *table = NULL;
-    POLYA_TRY(levy_latent_density(&posterior, &density));
-    POLYA_TRY(polya_tabulate(&density, &table));
-    *result = polya_tabulated_log_integral(table) +
-              (polya_gibbs_log_blocks(blocks, 0) - polya_log_gamma(blocks->n));
-    return polya_poll(0, 0);
-}
-
-static double join(const polya_model *model, const polya_urn *urn, double size)
-{
-    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
-    return levy_hazard(intensity, size, urn->latent);
-}
-
-static double open_block(const polya_model *model, const polya_urn *urn)
-{
-    return join(model, urn, 0);
-}
-
-static polya_status refresh(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
-                            double *latent)
-{
-    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
-    const levy_posterior posterior = {intensity, blocks};
-    polya_log_concave density;
-    POLYA_TRY(levy_latent_density(&posterior, &density));
-    if (has_closed_form(intensity)) {
-        *latent = polya_log_concave_draw(&density, rng);
+    POLYA_TRY(levy_latent_density(posterior, &density));
+    if (has_closed_form(posterior->intensity)) {
+        *x = polya_log_concave_draw(&density, rng);
         return POLYA_OK;
     }
     /* Rejection needs a log-concave density, which other jumps need not give. */
     POLYA_OWNED polya_tabulated *table = NULL;
     POLYA_TRY(polya_tabulate(&density, &table));
-    *latent = polya_tabulated_quantile(table, polya_random_uniform(rng));
+    *x = polya_tabulated_quantile(table, polya_random_uniform(rng));
     return POLYA_OK;
 }
-
-static double total_hazard(const polya_intensity *intensity, const polya_spectrum *blocks, double x)
-{
-    double sum = levy_hazard(intensity, 0, x);
-    for (size_t j = 0; j < blocks->size; j++)
-        sum += blocks->labels[j] * levy_hazard(intensity, blocks->times[j], x);
-    return sum;
-}
-
-/* U is the arrival time of the last observation. The next one's hazard only falls, so thin it. */
-static polya_status advance(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
-                            double *latent)
-{
-    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
-    double hazard = total_hazard(intensity, blocks, *latent);
-    for (;;) {
-        const double growth = 1 + polya_random_exponential(rng) / hazard;
-        if (!isfinite(growth))
-            return POLYA_FAIL(POLYA_NUMERICAL, "the next observation's arrival time overflows");
-        const double bound = hazard * growth;
-        *latent += log(growth);
-        hazard = total_hazard(intensity, blocks, *latent);
-        if (polya_random_uniform(rng) * bound < hazard)
-            return POLYA_OK;
-        POLYA_TRY(polya_poll(0, 0));
-    }
-}
-
-const polya_partition_rule polya_normalized_rule = {.abi = POLYA_ABI(polya_partition_rule),
-                                                    .log_probability = log_probability,
-                                                    .join = join,
-                                                    .open = open_block,
-                                                    .refresh = refresh,
-                                                    .advance = advance};

@@ -11,7 +11,11 @@
 
 /* The tilted jumps, all multiplied by a factor that depends only on x. Before any data x is -inf. */
 polya_jumps levy_given(polya_jumps jumps, double x);
+/* What stands for U in those jumps. */
+double levy_tilt_at(double x);
 
+/* The Laplace exponent at U. */
+double levy_exponent(const polya_intensity *intensity, double x);
 /* U times the mean jump of a value seen m times; for m = 0, of all the values not seen. */
 double levy_hazard(const polya_intensity *intensity, double m, double x);
 
@@ -22,5 +26,9 @@ typedef struct levy_posterior {
 
 /* The density of x, which borrows the posterior. */
 polya_status levy_latent_density(const levy_posterior *posterior, polya_log_concave *density);
+polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, double *x);
+
+/* The next observations, as for polya_partition_seat. Here the blocks may be empty. */
+polya_status levy_seat(const levy_posterior *posterior, polya_rng *rng, size_t count, double *seats);
 
 #endif

@@ -1,12 +1,10 @@
-/* Poisson processes of jumps by thinning, and single jumps by rejection. */
+/* Poisson processes of jumps by thinning. */
 #include "core/levy/scatter.h"
 
 #include "core/levy/curve.h"
 #include "polya/variates.h"
 #include "polya/work.h"
 
-/* Covers the error of levy_summit. */
-#define SLACK 0.03
 #define MOST_EQUAL_JUMPS 5e7
 
 static polya_status make_room(levy_sizes *sizes, double more)
@@ -31,26 +29,7 @@ polya_status levy_append_size(levy_sizes *sizes, double log_size)
     return append_equal(sizes, log_size, 1);
 }
 
-static double log_y_at(const polya_jumps *jumps, double t)
-{
-    return jumps->support == POLYA_JUMPS_UNBOUNDED ? t : levy_place_at(jumps->support, t).log_y;
-}
-
-/* A stretch of t that has no summit inside, with bounds on the curve there. */
-typedef struct band {
-    levy_point left, right;
-    double floor, ceiling;
-} band;
-
-static band bound_band(const polya_jumps *jumps, levy_point left, levy_point right)
-{
-    const double middle = levy_curve(jumps, (left.t + right.t) / 2);
-    const double margin = SLACK + fmin(2 * fabs(middle - (left.height + right.height) / 2), 1);
-    return (band){left, right, fmin(fmin(left.height, right.height), middle) - margin,
-                  fmax(fmax(left.height, right.height), middle) + margin};
-}
-
-static double area_of(const band *of)
+static double area_of(const levy_band *of)
 {
     return exp(of->ceiling) * (of->right.t - of->left.t);
 }
@@ -81,7 +60,7 @@ static levy_point find_start(const descent *down)
 }
 
 /* Bands are either all but empty, or flat enough to thin and small beside what has been drawn. */
-static band next_band(descent *down)
+static levy_band next_band(descent *down)
 {
     const double right = down->at.t;
     while (down->knots_below > 0 && down->knots[down->knots_below - 1] >= right)
@@ -92,8 +71,8 @@ static band next_band(descent *down)
     const double room = 8 + fmin(fmin(down->count / 4, down->truncation.most - down->count), 1e5);
     for (down->step *= 2;; down->step /= 2) {
         const double left = fmax(right - down->step, limit);
-        const band next =
-            bound_band(down->jumps, (levy_point){left, levy_curve(down->jumps, left)}, down->at);
+        const levy_band next =
+            levy_bound_band(down->jumps, (levy_point){left, levy_curve(down->jumps, left)}, down->at);
         const double area = area_of(&next);
         down->step = fmin(down->step, 4 * (right - left) + 1);
         if (area < 0.1 || (area < room && next.ceiling - next.floor < 1.5) ||
@@ -102,7 +81,7 @@ static band next_band(descent *down)
     }
 }
 
-static polya_status fill_band(descent *down, const band *within, polya_rng *rng, levy_sizes *sizes)
+static polya_status fill_band(descent *down, const levy_band *within, polya_rng *rng, levy_sizes *sizes)
 {
     const polya_jumps *jumps = down->jumps;
     const double area = area_of(within), width = within->right.t - within->left.t;
@@ -116,7 +95,7 @@ static polya_status fill_band(descent *down, const band *within, polya_rng *rng,
         const double t = within->left.t + width * polya_random_uniform(rng);
         const double chance = polya_random_uniform(rng);
         if (chance < sure || chance < exp(levy_curve(jumps, t) - within->ceiling))
-            sizes->logs[sizes->count++] = log_scale + log_y_at(jumps, t);
+            sizes->logs[sizes->count++] = log_scale + levy_log_y(jumps, t);
     }
     for (size_t i = first; i < sizes->count; i++)
         largest = sizes->logs[i] > largest ? sizes->logs[i] : largest;
@@ -188,68 +167,11 @@ polya_status levy_scatter(const polya_jumps *jumps, levy_truncation truncation, 
            !(down.endless ? is_within_tolerance(&down) : is_exhausted(&down))) {
         if (!(fabs(down.at.t) < 1e300))
             return POLYA_FAIL(POLYA_LIMIT, "the jumps are beyond the range of numbers");
-        const band next = next_band(&down);
+        const levy_band next = next_band(&down);
         POLYA_TRY(fill_band(&down, &next, rng, sizes));
     }
     sizes->log_total = levy_log_add(sizes->log_total, down.log_sum);
     if (!down.endless && down.count < truncation.most)
         return POLYA_OK;
     return add_dust(&down, 8 + down.count / 8, rng, sizes);
-}
-
-/* Keeps one of the panels that it visits, in proportion to their masses. */
-typedef struct lottery {
-    levy_mesh mesh;
-    polya_rng *rng;
-    double total;
-    levy_point left, right;
-} lottery;
-
-static bool wins(lottery *draw, double mass)
-{
-    draw->total += mass;
-    return polya_random_uniform(draw->rng) * draw->total < mass;
-}
-
-static void enter_panel(void *context, levy_point left, levy_point right)
-{
-    lottery *draw = context;
-    if (wins(draw,
-             levy_panel_mass(draw->mesh.jumps, left.t, right.t, draw->mesh.summit.height, NULL))) {
-        draw->left = left;
-        draw->right = right;
-    }
-}
-
-static double draw_coordinate(const polya_jumps *jumps, polya_rng *rng)
-{
-    const levy_point summit = levy_summit(jumps, -LEVY_REACH, LEVY_REACH);
-    lottery draw = {{jumps, -LEVY_REACH, LEVY_REACH, summit, INFINITY, enter_panel, &draw}, rng};
-    levy_walk(&draw.mesh);
-    double beyond = NAN;
-    if (wins(&draw, exp(levy_log_mass(jumps, -INFINITY, -LEVY_REACH) - summit.height)))
-        beyond = -LEVY_REACH - polya_random_exponential(rng) / levy_left_slope(jumps);
-    if (wins(&draw, exp(levy_log_mass(jumps, LEVY_REACH, INFINITY) - summit.height)))
-        beyond = LEVY_REACH - polya_random_exponential(rng) / levy_right_slope(jumps);
-    if (!isnan(beyond) || !(draw.total > 0))
-        return beyond;
-    const band within = bound_band(jumps, draw.left, draw.right);
-    for (;;) {
-        const double t = within.left.t + (within.right.t - within.left.t) * polya_random_uniform(rng);
-        if (polya_random_exponential(rng) > within.ceiling - levy_curve(jumps, t))
-            return t;
-    }
-}
-
-double levy_draw_jump(const polya_jumps *jumps, polya_rng *rng)
-{
-    const double log_scale = log(jumps->scale);
-    if (jumps->support == POLYA_JUMPS_POINT)
-        return log_scale;
-    if (polya_jumps_are_gamma(jumps))
-        return log_scale + polya_random_log_gamma(rng, jumps->shape) - log(jumps->rate);
-    if (jumps->table || jumps->hits > 0 || jumps->rate > 0)
-        return log_scale + log_y_at(jumps, draw_coordinate(jumps, rng));
-    const double log_odds = polya_random_log_gamma(rng, jumps->shape);
-    return log_scale + log_y_at(jumps, log_odds - polya_random_log_gamma(rng, jumps->end_shape));
 }

@@ -28,7 +28,4 @@ typedef struct levy_truncation {
 polya_status levy_scatter(const polya_jumps *jumps, levy_truncation truncation, polya_rng *rng,
                           levy_sizes *sizes);
 
-/* The logarithm of one draw from the law in proportion to `jumps`. */
-double levy_draw_jump(const polya_jumps *jumps, polya_rng *rng);
-
 #endif

@@ -1,0 +1,101 @@
+/* The partition rule of any normalised CRM. Its latent state is log U. */
+#include "core/levy/posterior.h"
+#include "polya/special.h"
+#include "polya/variates.h"
+#include "polya/work.h"
+
+static polya_status check(const polya_model *model)
+{
+    POLYA_OWNED polya_intensity *intensity = NULL;
+    POLYA_TRY(polya_intensity_of(model, &intensity));
+    if (!polya_intensity_is_homogeneous(intensity))
+        return POLYA_FAIL(POLYA_UNDEFINED, "this CRM's jumps depend on their place, so its "
+                                           "partitions do too; only a homogeneous CRM is a prior");
+    if (!polya_intensity_is_infinitely_active(intensity))
+        return POLYA_FAIL(POLYA_UNDEFINED, "this CRM has finitely many jumps, so its total mass "
+                                           "may be 0 and cannot be divided by");
+    if (!polya_equal(polya_model_param(model, "base"), polya_wrap(intensity->parts[0].base)))
+        return POLYA_FAIL(POLYA_INVALID, "base must be that of the CRM");
+    return POLYA_OK;
+}
+
+/* Models of such a family hold their intensity, so after `check` asking cannot fail. */
+static polya_intensity *held_intensity(const polya_model *model)
+{
+    polya_intensity *intensity = NULL;
+    (void)polya_intensity_of(model, &intensity);
+    return intensity;
+}
+
+static polya_status log_probability(const polya_model *model, const polya_spectrum *blocks,
+                                    double *result)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    const levy_posterior posterior = {intensity, blocks};
+    polya_log_concave density;
+    POLYA_OWNED polya_tabulated *table = NULL;
+    POLYA_TRY(levy_latent_density(&posterior, &density));
+    POLYA_TRY(polya_tabulate(&density, &table));
+    *result = polya_tabulated_log_integral(table) +
+              (polya_gibbs_log_blocks(blocks, 0) - polya_log_gamma(blocks->n));
+    return polya_poll(0, 0);
+}
+
+static double join(const polya_model *model, const polya_urn *urn, double size)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    return levy_hazard(intensity, size, urn->latent);
+}
+
+static double open_block(const polya_model *model, const polya_urn *urn)
+{
+    return join(model, urn, 0);
+}
+
+static polya_status refresh(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
+                            double *latent)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    return levy_draw_latent(&(levy_posterior){intensity, blocks}, rng, latent);
+}
+
+static double total_hazard(const polya_intensity *intensity, const polya_spectrum *blocks, double x)
+{
+    double sum = levy_hazard(intensity, 0, x);
+    for (size_t j = 0; j < blocks->size; j++)
+        sum += blocks->labels[j] * levy_hazard(intensity, blocks->times[j], x);
+    return sum;
+}
+
+/* U is the arrival time of the last observation. The next one's hazard only falls, so thin it. */
+static polya_status advance(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
+                            double *latent)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    double hazard = total_hazard(intensity, blocks, *latent);
+    for (;;) {
+        const double growth = 1 + polya_random_exponential(rng) / hazard;
+        if (!isfinite(growth))
+            return POLYA_FAIL(POLYA_NUMERICAL, "the next observation's arrival time overflows");
+        const double bound = hazard * growth;
+        *latent += log(growth);
+        hazard = total_hazard(intensity, blocks, *latent);
+        if (polya_random_uniform(rng) * bound < hazard)
+            return POLYA_OK;
+        POLYA_TRY(polya_poll(0, 0));
+    }
+}
+
+static polya_status seat(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
+                         size_t count, double *seats)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    return levy_seat(&(levy_posterior){intensity, blocks}, rng, count, seats);
+}
+
+const polya_partition_rule polya_normalized_rule = {.abi = POLYA_ABI(polya_partition_rule),
+                                                    .log_probability = log_probability,
+                                                    .join = join,
+                                                    .open = open_block,
+                                                    .refresh = refresh,
+                                                    .check = check, .advance = advance, .seat = seat};
