@@ -1,4 +1,5 @@
 -- What follows `.` or `:` after a value.
+local lexer = require "polya.prompt.lexer"
 local topics = require "polya.help.topics"
 
 local LONGEST_CHAIN = 20
@@ -44,6 +45,9 @@ end
 function members.of(value)
   local class = topics.class_of(value)
   local found = class and members.of_class(class) or {}
+  for _, name in ipairs(require("polya.frame").is(value) and value:names() or {}) do
+    if lexer.is_name(name) then found[name] = found[name] or "field" end
+  end
   for _ = 1, LONGEST_CHAIN do
     for _, key in ipairs(type(value) == "table" and topics.sorted_keys(value) or {}) do
       found[key] = found[key] or (type(value[key]) == "function" and "method" or "field")

@@ -116,14 +116,15 @@ local function names_only(list, look)
   return #names > 0 and style.fill(names, math.min(look.columns, 100), "  ") or ""
 end
 
--- The verbs that all models share are only named, so that a family's page fits a screen.
+-- The verbs that all models or all frames share are only named, so that a page fits a screen.
 ---@param topic Topic
 ---@return Topic[] particular
 ---@return Topic[] common
 local function split_members(topic)
   local particular, common = {}, {}
   for _, member in ipairs(topic.members or {}) do
-    table.insert(member.owner == "model" and topic.name ~= "model" and common or particular, member)
+    local shared = member.owner == "model" or member.owner == "frame"
+    table.insert(shared and member.owner ~= topic.name and common or particular, member)
   end
   return particular, common
 end
@@ -157,7 +158,8 @@ function render.page(topic, look)
   add("What update, observe and fit take", parameters(topic.data, look))
   local particular, common = split_members(topic)
   add("Methods and fields", render.index(particular, look, render.short_name))
-  add("As other models (?model)", names_only(common, look))
+  local kind = common[1] and common[1].owner
+  add(("As other %ss (?%s)"):format(kind, kind), names_only(common, look))
   add("Contents", render.index(topic.children or {}, look))
   add("Metrics", render.index(topic.related or {}, look))
   add("Example", topic.example and look:highlight(indent(topic.example)))

@@ -94,7 +94,7 @@ end
 ---@param topic Topic
 ---@return string?
 local function result_of(topic)
-  if topic.kind == "family" then return "polya." .. topic.name end
+  if topic.makes then return "polya." .. topic.makes.name end
   if topic.owner == "model" and keeps_family[topic.key] then return "self" end
   return topic.returns and portable_type(known_type(topic.returns) or topic.returns)
 end
@@ -138,7 +138,9 @@ end
 
 ---@param class Topic
 function Stub:add_class(class)
-  local parents = { "userdata" }
+  -- Frames are Lua tables, of the class that polya's own source calls Frame.
+  local is_frame = class.name == "frame" or class.parents[1] == "frame"
+  local parents = { is_frame and "Frame" or "userdata" }
   for _, parent in ipairs(class.parents) do parents[#parents + 1] = "polya." .. parent end
   self:add("\ndo\n---@class polya.%s: %s", class.name, table.concat(parents, ", "))
   self:add("---@field [any] any")
@@ -165,7 +167,7 @@ end
 ---@return string
 local function public_stub()
   local stub, catalogue = setmetatable({ lines = {} }, Stub), topics.catalogue()
-  stub:add("---@meta polya\n\n---@class polya\n---@field version string")
+  stub:add("---@meta polya\n\n---@class Frame\n\n---@class polya\n---@field version string")
   stub:add("---@field seed_given? boolean\npolya = {}")
   for _, topic in ipairs(catalogue.roots) do
     stub:add_name(topic, topic.name)

@@ -26,6 +26,7 @@ local qualified = require "polya.prompt.qualified"
 ---@field params? Parameter[]
 ---@field data? Parameter[] what a family's `update` takes
 ---@field returns? string
+---@field makes? Topic the class of its result, where `returns` says less
 ---@field private_to_us? boolean
 ---@field owner? string a member's class
 ---@field key? string a member's name within its class
@@ -82,10 +83,12 @@ function topics.of_callable(value, name)
   local topic = f and (core.declaration(value) or comments.of_function(f) or {})
   if not topic then return nil end
   topic.name, topic.kind = name, topic.kind or "function"
+  topic.returns = topic.returns and topic.returns:gsub("polya%.", ""):gsub("Frame", "frame")
   for _, param in ipairs(topic.params or {}) do
     param.optional = param.optional or param.accepts and all_optional(param.fields)
   end
   if topic.kind == "family" then
+    topic.makes = topic
     topic.params = { { name = "parameters", help = "", fields = topic.params } }
   end
   return topic
@@ -135,6 +138,7 @@ local function add_name(catalogue, value, name)
   if type(value) == "table" and not (topic and topic.summary) then
     local written = comments.of_module(name) or {}
     written.name, written.kind = name, topic and "function" or "namespace"
+    written.returns = topic and topic.returns
     written.params = topic and (#(written.params or {}) > 0 and written or topic).params
     topic = written
   end
@@ -221,6 +225,33 @@ local function add_plugin(catalogue, plugin)
   for _, metric in ipairs(plugin.metrics) do add_metric(catalogue, metric) end
 end
 
+---@param catalogue Catalogue
+---@param name string
+---@param methods table<string, function>
+---@return Topic
+local function add_lua_class(catalogue, name, methods)
+  local class = class_named(catalogue, name)
+  for _, member in ipairs(topics.of_methods(methods, name)) do
+    add_member(class, add(catalogue, member))
+  end
+  return class
+end
+
+-- The frame that a study NAME returns has the further methods of polya.frames.NAME.
+---@param catalogue Catalogue
+local function add_frames(catalogue)
+  local empty = require "polya.frame" {}
+  local frame = add_lua_class(catalogue, "frame", getmetatable(empty).__methods)
+  for _, topic in ipairs({ table.unpack(catalogue.list) }) do
+    local kind = topic.key or topic.name
+    if package.searchpath(kind, core.home .. "/share/polya/lua/polya/frames/?.lua") then
+      local class = add_lua_class(catalogue, kind, require("polya.frames." .. kind))
+      class.parents, topic.returns, topic.makes = { "frame" }, "frame", class
+      for _, member in ipairs(frame.members) do add_member(class, member) end
+    end
+  end
+end
+
 ---@type Catalogue?
 local current
 
@@ -238,6 +269,7 @@ function topics.catalogue()
     table.insert(catalogue.roots, add_name(catalogue, public[key], name) or nil)
   end
   for _, plugin in ipairs(plugins) do add_plugin(catalogue, plugin) end
+  add_frames(catalogue)
   current = catalogue
   return catalogue
 end
@@ -246,6 +278,10 @@ end
 ---@param value any
 ---@return Topic?
 function topics.class_of(value)
+  if require("polya.frame").is(value) then
+    local classes = topics.catalogue().classes
+    return classes[getmetatable(value).__state(value).kind] or classes.frame
+  end
   local declared = type(value) == "userdata" and core.declaration(value)
   return declared and topics.catalogue().classes[declared.name] or nil
 end

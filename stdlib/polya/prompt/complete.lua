@@ -46,9 +46,9 @@ end
 ---@return Subject
 local function result_of(callee)
   local topic = callee.topic or {}
-  if topic.kind == "family" then return { class = topic } end
+  if topic.makes then return { class = topic.makes } end
   if topic.returns == "model" and callee.receiver then return { class = callee.receiver } end
-  return { class = topics.catalogue().classes[(topic.returns or ""):gsub("^polya%.", ""):lower()] }
+  return { class = topics.catalogue().classes[topic.returns or topic.name] }
 end
 
 -- The expression that ends at a token.
