@@ -214,6 +214,8 @@ static int protected_main(lua_State *L)
     load_plugins(L, line);
     export_names(L);
     apply_settings(L, line);
+    push_from_module(L, "polya.core", "join_ranks"); /* under MPI, only rank 0 returns */
+    lua_call(L, 0, 0);
     lua_pushboolean(L, run_command_line(L, line));
     return 1;
 }

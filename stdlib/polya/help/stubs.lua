@@ -81,6 +81,8 @@ function Stub:types(params, owner)
     for j, field in ipairs(param.fields or {}) do
       self:add("---@field %s %s # %s", marked_name(field), inner[j], render.meaning(field))
     end
+    -- The standard library passes on options that have a class of its own.
+    if param.fields and owner:find("^polya%.core%.") then types[i] = "table" end
   end
   return types
 end
@@ -126,7 +128,7 @@ function Stub:add_name(topic, path)
   local list = self:types(topic.params or {}, "polya." .. topic.name)
   for i, param in ipairs(topic.params or {}) do list[i] = marked_name(param) .. ": " .. list[i] end
   self:describe(topic)
-  self:add("---@class polya.names.%s", topic.name)
+  self:add("---@class polya.names.%s%s", topic.name, topic.params and ": function" or "")
   if topic.kind ~= "namespace" then
     self:add("---@overload fun(%s): %s", table.concat(list, ", "), result_of(topic) or "any")
   end
@@ -143,7 +145,7 @@ function Stub:add_class(class)
   local parents = { is_frame and "Frame" or "userdata" }
   for _, parent in ipairs(class.parents) do parents[#parents + 1] = "polya." .. parent end
   self:add("\ndo\n---@class polya.%s: %s", class.name, table.concat(parents, ", "))
-  self:add("---@field [any] any")
+  self:add("---@field [any] any\n---@operator unm: any")
   for _, operator in ipairs({ "add", "sub", "mul", "div", "pow", "mod", "idiv" }) do
     self:add("---@operator %s(any): any", operator)
   end
