@@ -253,3 +253,11 @@ check.test("laws print their parameters and compare by them", function()
   assert(law.gamma(2, 1) == law.gamma(2, 1) and law.gamma(2, 1) ~= law.gamma(2, 3))
   assert(law.empirical { 2, 1, 2 } == law.empirical({ 1, 2 }, { 1, 2 }))
 end)
+
+check.test("every law and measure is restored exactly", function()
+  local path, joint = check.scratch("law.json"), law.mvnormal({ 0, 1 }, { { 1, 2 }, { 2, 4 } })
+  for _, value in ipairs { joint, measure({ { 1, 2 } }, { 0.1 }), table.unpack(LAWS) } do
+    save(value, path)
+    assert(restore(path) == value, tostring(value))
+  end
+end)

@@ -25,18 +25,6 @@ static polya_status make_law(const double *mean, const double *sd, size_t dimens
     return POLYA_OK;
 }
 
-polya_status polya_law_mvnormal_lazy(const double *mean, const double *sd, size_t dimension,
-                                     polya_covariance_builder *build, const void *source,
-                                     polya_law **law)
-{
-    POLYA_OWNED polya_mvnormal *self = NULL;
-    POLYA_TRY(make_law(mean, sd, dimension, &self));
-    self->build = build;
-    self->source = polya_retain(source);
-    *law = &POLYA_STEAL(self)->law;
-    return POLYA_OK;
-}
-
 static polya_status need_sd(const polya_law *law)
 {
     polya_mvnormal *self = (polya_mvnormal *)law;
@@ -57,12 +45,14 @@ polya_status polya_law_mvnormal_deferred(const double *mean, size_t dimension,
                                          polya_covariance_builder *build, const void *source,
                                          polya_law **law)
 {
-    POLYA_OWNED polya_law *made = NULL;
-    POLYA_TRY(polya_law_mvnormal_lazy(mean, NULL, dimension, build, source, &made));
-    ((polya_mvnormal *)made)->build_variances = build_variances;
+    POLYA_OWNED polya_mvnormal *self = NULL;
+    POLYA_TRY(make_law(mean, NULL, dimension, &self));
+    self->build_variances = build_variances;
+    self->build = build;
+    self->source = polya_retain(source);
     if (dimension == 1) /* the CDF cannot fail, so it cannot wait */
-        POLYA_TRY(need_sd(made));
-    *law = POLYA_STEAL(made);
+        POLYA_TRY(need_sd(&self->law));
+    *law = &POLYA_STEAL(self)->law;
     return POLYA_OK;
 }
 
@@ -74,8 +64,10 @@ polya_status polya_mvnormal_computed(const double *mean, const polya_matrix *cov
     POLYA_NEED(sd);
     for (size_t j = 0; j < dimension; j++)
         sd[j] = sqrt(fmax(covariance->values[j * (dimension + 1)], 0));
-    POLYA_TRY(polya_law_mvnormal_lazy(mean, sd, dimension, NULL, NULL, law));
-    ((polya_mvnormal *)*law)->covariance = polya_retain(covariance);
+    POLYA_OWNED polya_mvnormal *self = NULL;
+    POLYA_TRY(make_law(mean, sd, dimension, &self));
+    self->covariance = polya_retain(covariance);
+    *law = &POLYA_STEAL(self)->law;
     return POLYA_OK;
 }
 

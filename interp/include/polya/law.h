@@ -126,16 +126,12 @@ polya_status polya_law_bell_mixture(const double *df, const double *locations, c
 /* The covariance may be singular. */
 polya_status polya_law_mvnormal(const double *mean, const double *covariance, size_t dimension,
                                 polya_law **law);
-/* Writes at least the lower triangle, row after row. It may poll, and call Lua. */
-typedef polya_status polya_covariance_builder(const void *source, double *covariance);
+/* Writes the variances, or at least the lower triangle by rows. It may poll, and call Lua. */
+typedef polya_status polya_covariance_builder(const void *source, double *values);
 /*
- * A normal law whose covariance is built only when something needs it. `source` is an object, which
- * is retained. Negative directions of the covariance are taken for rounding error.
+ * A normal law whose variances, and whose covariance, are built only when something needs them.
+ * `source` is an object, which is retained. Negative directions are taken for rounding error.
  */
-polya_status polya_law_mvnormal_lazy(const double *mean, const double *sd, size_t dimension,
-                                     polya_covariance_builder *build, const void *source,
-                                     polya_law **law);
-/* The same with the variances put off too: `build_variances` writes one for each coordinate. */
 polya_status polya_law_mvnormal_deferred(const double *mean, size_t dimension,
                                          polya_covariance_builder *build_variances,
                                          polya_covariance_builder *build, const void *source,
