@@ -26,16 +26,10 @@ def regressor(n, **options):
 
 
 def bare_cholesky(n):
-    """Factors in place, so each run takes a matrix of its own, made beforehand."""
+    """The time does not depend on the numbers, and these can be factored in place again and again."""
     from scipy.linalg.lapack import dpotrf
-    gram = smooth_kernel()(curve(n, 3)[0])
-    fresh = [gram.copy(order="F") for _ in range(3 if n > 2000 else 30)]
-
-    def job():
-        matrix = fresh.pop() if fresh else gram.copy(order="F")
-        factor, _ = dpotrf(matrix, lower=True, clean=False, overwrite_a=True)
-        return np.log(factor.diagonal()).sum()
-    return job
+    matrix = np.asfortranarray(np.eye(n) + 1e-9)
+    return lambda: dpotrf(matrix, lower=True, clean=False, overwrite_a=True)
 
 
 def time_series(n):
