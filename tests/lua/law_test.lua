@@ -197,7 +197,7 @@ check.test("extreme parameters give numbers and print nothing", function()
   local script = check.scratch("extreme.lua", [[
     local sizes = { 1e-8, 1e-3, 1, 20.5, 1e6, 1e13 }
     for _, a in ipairs(sizes) do for _, b in ipairs(sizes) do
-      for _, l in ipairs { law.beta(a, b), law.gamma(a, b), law.student(a, 0, b), law.poisson(a) } do
+      for _, l in ipairs { law.beta(a, b), law.gamma(a, b), law.student(a), law.poisson(a) } do
         local at = { -1e308, 0, 5e-324, 1e-300, 0.3, 1, 1e308 }
         local p = { 1e-300, 0.3, 1 - 1e-12 }
         for _, values in ipairs { l:quantile(p), l:cdf(at), l:pdf(at), l:sample(20) } do
