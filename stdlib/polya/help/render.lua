@@ -33,7 +33,7 @@ end
 function render.meaning(param)
   local allowed = param.allowed or param.type
   if param.fields then allowed = "a table" end
-  if allowed == "any" or allowed == "any value" then allowed = nil end
+  if allowed == "any" or allowed == "any value" or allowed == param.help then allowed = nil end
   local limits = { allowed }
   if param.default ~= nil then
     local format = ({ string = "%q", number = "%.10g" })[type(param.default)] or "%s"

@@ -247,8 +247,24 @@ local function add_frames(catalogue)
     if package.searchpath(kind, core.home .. "/share/polya/lua/polya/frames/?.lua") then
       local class = add_lua_class(catalogue, kind, require("polya.frames." .. kind))
       class.parents, topic.returns, topic.makes = { "frame" }, "frame", class
+      class.summary = class.summary or ("The frame that `%s` returns."):format(topic.name)
       for _, member in ipairs(frame.members) do add_member(class, member) end
     end
+  end
+end
+
+-- An interface has no text of its own, so it is described by what implements it.
+---@param catalogue Catalogue
+local function describe_interfaces(catalogue)
+  local heirs = {}
+  for _, topic in ipairs(catalogue.list) do
+    for _, parent in ipairs(topic.parents or {}) do
+      heirs[parent] = (heirs[parent] and heirs[parent] .. ", `" or "`") .. topic.name .. "`"
+    end
+  end
+  for name, listed in pairs(heirs) do
+    local class = catalogue.classes[name]
+    class.summary = class.summary or ("The methods shared by %s."):format(listed)
   end
 end
 
@@ -270,6 +286,7 @@ function topics.catalogue()
   end
   for _, plugin in ipairs(plugins) do add_plugin(catalogue, plugin) end
   add_frames(catalogue)
+  describe_interfaces(catalogue)
   current = catalogue
   return catalogue
 end
