@@ -243,3 +243,23 @@ check.test("sigma = 0 is the Dirichlet process, and small sigma is close to it",
     end
   end
 end)
+
+check.test("models, tallies and their laws are saved exactly", function()
+  local path, base = check.scratch("saved"), law.mvnormal({0, 0}, {{1, 0}, {0, 1}})
+  local words = ngg{alpha = 2, sigma = 0.5}:update{"z", 3, "a", "z"}
+  for _, value in ipairs {
+    words, words:predict(), words:latent_mass(), words:new_law(30), words:new_law(1e5),
+    tally{}, tally.spectrum{1e12, 5}, py{alpha = 1, sigma = 0.2}:update(small), dp{alpha = 1},
+    dp{alpha = 1, base = base}:update{{1, 2}, {0, 0}, {1, 2}},
+  } do
+    save(value, path)
+    check.equal(restore(path), value)
+  end
+  save(words, path)
+  local restored = restore(path)
+  seed(2)
+  local sample = words:sample(20)
+  seed(2)
+  check.equal(restored:sample(20), sample)
+  check.equal(restored:log_evidence(), words:log_evidence())
+end)
