@@ -113,7 +113,8 @@ local function parse(lines, number)
     local tag, rest = line:match("^@(%a+)%s*(.*)")
     if tag == "param" then
       last = parse_parameter(rest)
-      last.fields = class_fields(lines, last.type)
+      last.fields = class_fields(lines, last.type:match("^[%w_.]*%f[|%z]") or "")
+      last.may_be_other = last.fields and (last.name == "..." or last.type:find("|") ~= nil)
       add_parameter(topic, last)
     elseif tag then
       last = { help = "" }

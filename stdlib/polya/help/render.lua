@@ -32,7 +32,7 @@ end
 ---@return string
 function render.meaning(param)
   local allowed = param.allowed or param.type
-  if param.fields then allowed = "a table" end
+  if param.fields then allowed = nil end
   if allowed == "any" or allowed == "any value" or allowed == param.help then allowed = nil end
   local limits = { allowed }
   if param.default ~= nil then
@@ -50,11 +50,11 @@ function render.parameter_rows(params)
   local rows = {}
   local function add(list, prefix)
     for _, param in ipairs(list) do
-      if param.fields then
-        add(param.fields, (#params == 1 and list == params) and "" or prefix .. param.name .. ".")
-      else
+      if not param.fields or param.may_be_other and param.help ~= "" then
         rows[#rows + 1] = { prefix .. param.name, render.meaning(param) }
       end
+      local name = param.name == "..." and "options" or param.name
+      add(param.fields or {}, (#params == 1 and list == params) and "" or prefix .. name .. ".")
     end
   end
   add(params, "")

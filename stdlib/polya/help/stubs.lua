@@ -75,12 +75,14 @@ end
 function Stub:types(params, owner)
   local types = {}
   for i, param in ipairs(params) do
-    types[i] = param.fields and owner .. "." .. param.name or type_of(param)
+    local class = owner .. "." .. param.name:gsub("%.%.%.", "options")
+    types[i] = param.fields and class or type_of(param)
     local inner = self:types(param.fields or {}, types[i])
     if param.fields then self:add("\n---@class %s", types[i]) end
     for j, field in ipairs(param.fields or {}) do
       self:add("---@field %s %s # %s", marked_name(field), inner[j], render.meaning(field))
     end
+    if param.may_be_other then types[i] = types[i] .. "|any" end
     -- The standard library passes on options that have a class of its own.
     if param.fields and owner:find("^polya%.core%.") then types[i] = "table" end
   end

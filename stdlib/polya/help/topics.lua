@@ -15,6 +15,7 @@ local qualified = require "polya.prompt.qualified"
 ---@field default? any
 ---@field choices? string[]
 ---@field fields? Parameter[]
+---@field may_be_other? boolean it need not be the table that `fields` describes
 
 ---@class Topic
 ---@field name string "law.normal", "model:update"
@@ -284,6 +285,9 @@ function topics.catalogue()
     local name = qualified[key] and "polya." .. key or key
     table.insert(catalogue.roots, add_name(catalogue, public[key], name) or nil)
   end
+  table.sort(catalogue.roots, function(a, b)
+    return a.name:gsub("^polya%.", "~") < b.name:gsub("^polya%.", "~")
+  end)
   for _, plugin in ipairs(plugins) do add_plugin(catalogue, plugin) end
   add_frames(catalogue)
   describe_interfaces(catalogue)

@@ -99,8 +99,9 @@ local function fields_at(tokens, last)
     if not paren or tokens[paren].text ~= "(" then return nil end
     callee, position = paren - 1, commas + 1
   end
-  local topic = subject_at(tokens, callee).topic
-  local param = topic and topic.params and topic.params[position]
+  local params = (subject_at(tokens, callee).topic or {}).params or {}
+  local rest = params[#params] and params[#params].name == "..." and params[#params] or nil
+  local param = params[position] or rest
   return param and param.fields, brace
 end
 

@@ -138,7 +138,8 @@ function errors.explain(problem)
   local lines = { without_internal_places(message) }
   if frame then
     if inputs[frame.source] then -- the prompt's locals are upvalues only by our doing
-      lines[1] = lines[1]:gsub("^input %d+:%d+: ", ""):gsub("%(upvalue '", "(local '")
+      lines[1] = lines[1]:gsub("^input %d+:%d+: ", ""):gsub(frame.place .. ": ", "")
+        :gsub("%(upvalue '", "(local '")
     end
     local hint = hints.for_error(lines[1], source_line(frame.source, frame.line), frame.variables)
     if hint then lines[1] = lines[1] .. "; " .. hint end
