@@ -6,9 +6,10 @@
 ---help(dp{alpha = 1})   -- a value and its methods
 ---help("model:update")  -- a method; also a metric, or a word to search for
 ---```
----@param subject? any a value, a name, or a word to search for
-local function help(subject)
-  print(require("polya.help.lookup")(subject))
+---@param ... any a value, a name, a word to search for, or nothing
+local function help(...)
+  if select("#", ...) > 0 and ... == nil then require("polya.core").raise("help: this is nil") end
+  print(require("polya.help.lookup")((...)))
 end
 
 return help

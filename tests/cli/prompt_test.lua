@@ -75,10 +75,11 @@ m:update(genes):log_evidense()
 law.nromal(0, 1)
 m:update(gens)
 sqrt(2)
+help(mergin)
 y <- 1
 1 != 2]])
   for _, hint in ipairs({ "'distance'?", "'update'?", "'log_evidence'?", "'normal'?", "'genes'?",
-    "'math.sqrt'?", "assign with =", "is ~=" }) do
+    "'math.sqrt'?", "'merging'?", "assign with =", "is ~=" }) do
     check.contains(output, hint)
   end
 end)

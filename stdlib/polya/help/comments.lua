@@ -24,7 +24,7 @@ end
 local function block_above(lines, number)
   local block = {}
   for above = number - 1, 1, -1 do
-    local text = (lines[above] or ""):match("^%s*%-%-%- ?(.*)")
+    local text = (lines[above] or ""):match("^%s*%-%-%-(.*)")
     if not text then break end
     table.insert(block, 1, text)
   end
@@ -87,10 +87,10 @@ end
 ---@param prose string[]
 local function add_prose(topic, prose)
   local text = table.concat(prose, "\n") .. "\n"
-  text = text:gsub("```lua\n(.-)\n```\n", function(code)
-    topic.example = (topic.example and topic.example .. "\n" or "") .. code
+  text = text:gsub("( ?)```lua(\n.-)\n ?```\n", function(margin, code)
+    topic.example = ((topic.example or "") .. code:gsub("\n" .. margin, "\n")):gsub("^\n", "")
     return "\n"
-  end)
+  end):gsub("\n ", "\n")
   local summary, details = text:match("^%s*(.-[.?])%s+(%f[%S][^%l].*)$")
   summary, details = summary or text, (details or ""):match("^(.-)%s*$")
   if summary:find("%S") then topic.summary = summary:match("^%s*(.-)%s*$"):gsub("%s+", " ") end
@@ -110,7 +110,7 @@ end
 local function parse(lines, number)
   local topic, prose, last = { params = {} }, {}, nil
   for _, line in ipairs(block_above(lines, number)) do
-    local tag, rest = line:match("^@(%a+)%s*(.*)")
+    local tag, rest = line:match("^ ?@(%a+)%s*(.*)")
     if tag == "param" then
       last = parse_parameter(rest)
       last.fields = class_fields(lines, last.type:match("^[%w_.]*%f[|%z]") or "")
