@@ -10,6 +10,7 @@
 #define TOLERANCE 1e-11 /* for an estimate of the error that is itself some 100 times too high */
 #define NEGLIGIBLE_MASS 1e-16
 #define FARTHEST 1e300
+#define NARROWEST 1e-300
 #define MOST_PANELS 1000000
 
 typedef struct tabulation {
@@ -43,6 +44,14 @@ static polya_status add_edge(tabulation *job, double x)
     return POLYA_OK;
 }
 
+/* Overflows only if the result does. */
+static double times_power(double factor, double x, int power)
+{
+    for (; power > 0 && factor > 0; power--)
+        factor *= x;
+    return factor;
+}
+
 /* The moment beyond an edge, if the tail goes on as the power law that the last two edges show. */
 static double moment_beyond(double moment, double previous, int power)
 {
@@ -56,15 +65,16 @@ static polya_status add_tail_edges(tabulation *job, size_t law, double median, d
 {
     const bool upper = first_step > 0;
     const double end = clamp(quantile_at(job, law, upper), -FARTHEST, FARTHEST);
-    double step = first_step, previous = INFINITY;
+    double step = first_step, previous = INFINITY, peak = 1;
     for (;;) {
         const double x = upper ? lesser(median + step, end) : greater(median + step, end);
         POLYA_TRY(add_edge(job, x));
         const double mass = upper ? polya_law_survival(job->laws[law], x) : cdf_at(job, law, x);
-        const double moment = mass > 0 ? mass * pow(fabs(step), job->power) : 0;
-        if (x == end || mass < 1 / FARTHEST ||
-            moment <= NEGLIGIBLE_MASS * pow(fabs(first_step), job->power)) {
-            job->table->left_out += moment_beyond(moment, previous, job->power);
+        const double moment = times_power(mass, step / first_step, job->power);
+        peak = greater(peak, moment);
+        if (x == end || mass < NARROWEST || moment <= NEGLIGIBLE_MASS * peak) {
+            const double rest = moment_beyond(moment, previous, job->power);
+            job->table->left_out += times_power(rest, fabs(first_step), job->power);
             return POLYA_OK;
         }
         previous = moment;
@@ -72,14 +82,27 @@ static polya_status add_tail_edges(tabulation *job, size_t law, double median, d
     }
 }
 
+/* The width of the middle 80%, or of more if that much is crowded against one point. */
+static double bulk_width(const tabulation *job, size_t law)
+{
+    double width = 0;
+    for (int decades = 1; decades < 16 && width < 1e-100; decades += 2) {
+        const double tail = pow(10, -decades);
+        width = quantile_at(job, law, 1 - tail) - quantile_at(job, law, tail);
+    }
+    return width;
+}
+
 static polya_status add_law_edges(tabulation *job, size_t law)
 {
     const double median = clamp(quantile_at(job, law, 0.5), -FARTHEST, FARTHEST);
-    const double bulk = quantile_at(job, law, 0.9) - quantile_at(job, law, 0.1);
-    const double step = clamp(bulk / 2, fabs(median) * DBL_EPSILON + DBL_MIN, FARTHEST);
+    const double step =
+        clamp(bulk_width(job, law) / 2, fabs(median) * DBL_EPSILON + NARROWEST, FARTHEST);
     job->spread = lesser(job->spread, step);
     POLYA_TRY(add_edge(job, median));
     POLYA_TRY(add_tail_edges(job, law, median, -step));
+    /* One step past the median leaves a panel even if half the mass is crowded against an end. */
+    POLYA_TRY(add_edge(job, median + step));
     return job->power ? POLYA_OK : add_tail_edges(job, law, median, step);
 }
 
@@ -88,12 +111,22 @@ static bool is_resolved(const tabulation *job, const panel *span, const double v
                         double error)
 {
     const double radius = panel_radius(span), rise = values[DEGREE] - values[0];
-    const double resolution = DBL_EPSILON * greater(fabs(span->low), fabs(span->high)) + DBL_MIN;
+    const double resolution = DBL_EPSILON * greater(fabs(span->low), fabs(span->high)) + NARROWEST;
     const double reach = fabs(span->low - job->edges[job->edge_count - 1]);
     const double moment = job->power == 2 ? 1 + reach / job->spread : 1;
     return error <= TOLERANCE * (job->power ? values[DEGREE] : 1) ||
            error * moment * radius <= 1e-3 * TOLERANCE * job->spread ||
            error * radius <= 8 * rise * resolution || radius <= 4 * resolution;
+}
+
+/* Where a polynomial would swing about, a straight line is as near, and is monotone. */
+static double fit_cdf(const double values[TERMS], polynomial *cdf)
+{
+    const double error = polynomial_through(values, cdf), rise = fabs(values[DEGREE] - values[0]);
+    if (!(error > rise / 20))
+        return error;
+    *cdf = (polynomial){{(values[DEGREE] + values[0]) / 2, (values[DEGREE] - values[0]) / 2}};
+    return rise;
 }
 
 /* Fits every law on the panel after the table's last, without yet counting it. */
@@ -108,7 +141,7 @@ static polya_status fit_panel(const tabulation *job, panel span, bool *resolved)
         double values[TERMS];
         for (int j = 0; j < TERMS; j++)
             values[j] = cdf_at(job, law, panel_point(&span, polynomial_nodes[j]));
-        const double error = polynomial_through(values, &table->cdfs[table->count * laws + law]);
+        const double error = fit_cdf(values, &table->cdfs[table->count * laws + law]);
         if (isnan(error))
             return POLYA_FAIL(POLYA_NUMERICAL, "a law's cdf is not a number near %g", span.low);
         span.error = greater(span.error, error + DBL_EPSILON * values[DEGREE]);
@@ -141,8 +174,10 @@ static polya_status tabulate(tabulation *job, double level)
         POLYA_TRY(add_edge(job, quantile_at(job, 0, lesser(level, 1 - NEGLIGIBLE_MASS))));
     POLYA_TRY(polya_sort(job->edges, job->edge_count));
     for (size_t i = 1; i < job->edge_count; i++)
-        if (job->edges[i - 1] < job->edges[i])
+        if (job->edges[i] - job->edges[i - 1] >= NARROWEST)
             POLYA_TRY(cover(job, job->edges[i - 1], job->edges[i]));
+        else /* the gap joins the next panel */
+            job->edges[i] = job->edges[i - 1];
     return POLYA_OK;
 }
 

@@ -4,51 +4,32 @@
 #include <float.h>
 #include <math.h>
 
-#include "polya/work.h"
-
 static inline double local(const curve *part, double x)
 {
-    return (x - part->centre) * part->stretch;
+    return clamp((x - part->centre) * part->stretch, -1, 1);
 }
 
-static inline cell cell_between(const curve *part, double offset, double low, double high)
+void cell_evaluate(cell *c)
 {
-    const double a = local(part, low), b = local(part, high);
-    return (cell){low,
-                  high,
-                  part,
-                  offset,
-                  offset + polynomial_at(&part->shape, a),
-                  offset + polynomial_at(&part->shape, b),
-                  offset + polynomial_mean(&part->shape, a, b)};
+    const polynomial *shape = &c->curve->shape;
+    const double a = local(c->curve, c->low), b = local(c->curve, c->high);
+    c->first = c->offset + polynomial_at(shape, a);
+    c->last = c->offset + polynomial_at(shape, b);
+    c->mean = clamp(c->offset + polynomial_mean(shape, a, b), lesser(c->first, c->last),
+                    greater(c->first, c->last));
 }
 
-/* Fills many cells' values of F at once, so that their polynomials are evaluated side by side. */
-POLYA_VECTORIZED static void evaluate(cell *cells, size_t count)
-{
-    for (cell *c = cells; c < cells + count; c++)
-        *c = cell_between(c->curve, c->offset, c->low, c->high);
-}
-
-void cell_split(const cell *whole, size_t count, cell *parts)
-{
-    const double width = (whole->high - whole->low) / (double)count;
-    for (size_t i = 0; i < count; i++) {
-        parts[i] = *whole;
-        if (i > 0)
-            parts[i - 1].high = parts[i].low = lesser(whole->low + (double)i * width, whole->high);
-    }
-    evaluate(parts, count);
-}
-
-double cell_area_beyond(const cell *whole, double level, bool above)
+double cell_area_beyond(const cell *whole, double level, bool above, double *crossing)
 {
     const curve *part = whole->curve;
     const double a = local(part, whole->low), b = local(part, whole->high);
-    const double crossing = polynomial_solve(&part->shape, level - whole->offset, a, b);
+    const double guess = a + (b - a) * cell_guess_crossing(whole, level).place;
+    const double root = polynomial_cross(&part->shape, level - whole->offset,
+                                         whole->last > whole->first, a, b, guess);
     const double end = above == (whole->last > whole->first) ? b : a;
-    const double height = whole->offset + polynomial_mean(&part->shape, crossing, end) - level;
-    return fabs(height * (end - crossing)) / part->stretch;
+    const double height = whole->offset + polynomial_mean(&part->shape, root, end) - level;
+    *crossing = part->centre + root / part->stretch;
+    return fabs(height * (end - root)) / part->stretch;
 }
 
 static double absolute_weight(const line_atoms *atoms)
@@ -146,7 +127,8 @@ polya_status cell_list_cut(const line_measure *measure, cell_list *list)
     POLYA_TRY(cut_at_atoms(list, &walk, before, walk_next_position(&walk), table->panels->low));
     POLYA_TRY(cut_panels(measure, &walk, list));
     POLYA_TRY(cut_at_atoms(list, &walk, after, table->panels[table->count - 1].high, end));
-    evaluate(list->cells, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        cell_evaluate(&list->cells[i]);
     list->total = walk_past(&walk, end) + after->shape.coefficients[0];
     list->rounding = walk_rounding(&walk);
     return POLYA_OK;

@@ -31,11 +31,25 @@ void cell_list_free(cell_list *list);
 
 #define OWNED_CELL_LIST __attribute__((cleanup(cell_list_free))) cell_list
 
-/* Cuts a cell into `count` equal ones. */
-void cell_split(const cell *whole, size_t count, cell *parts);
+/* Sets the values of F from the other members. */
+void cell_evaluate(cell *c);
+
+/* As a share of the cell's width, and how fast that changes with the level. */
+typedef struct crossing_guess {
+    double place, rate;
+} crossing_guess;
+
+/* Where the parabola with F's ends and mean passes a level that lies between those ends. */
+static inline crossing_guess cell_guess_crossing(const cell *c, double level)
+{
+    const double per_rise = 1 / (c->last - c->first), share = (level - c->first) * per_rise;
+    const double bulge = clamp(6 * (c->mean - c->first) * per_rise - 3, -0.999, 0.999);
+    const double root = sqrt((1 + bulge) * (1 + bulge) - 4 * bulge * share);
+    return (crossing_guess){2 * share / (1 + bulge + root), per_rise / root};
+}
 
 /* The integral of F - level over the part of the cell where F is above it, or else below it. */
-double cell_area_beyond(const cell *whole, double level, bool above);
+double cell_area_beyond(const cell *whole, double level, bool above, double *crossing);
 
 /* Walks through two sorted lists of atoms as one, summing their signed weights. */
 typedef struct atom_walk {

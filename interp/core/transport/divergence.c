@@ -12,6 +12,7 @@ enum { DRAWS = 1 << 18, BATCH = 1 << 12 };
 
 #define NEGLIGIBLE 1e-17
 #define FARTHEST 1e150
+#define LARGEST_LOG 700 /* of a ratio of densities */
 
 /* From the logs of two weights or densities, p and q. Hellinger's is that of its square. */
 static double term(divergence kind, double log_p, double log_q)
@@ -82,8 +83,8 @@ static double term_at(double x, void *context)
 
 static double add_piece(densities *pair, double low, double high, estimate *sum)
 {
-    const estimate piece =
-        integrate_down_to(term_at, pair, low, high, 1e-15 * sqrt(sum->value) + 1e-30);
+    const estimate piece = integrate_down_to(term_at, pair, low, high,
+                                             1e-13 * sum->value + 1e-15 * sqrt(sum->value) + 1e-30);
     sum->value += piece.value;
     sum->error += piece.error;
     return piece.value;
@@ -100,16 +101,42 @@ static void add_tail(densities *pair, double edge, double step, estimate *sum)
     sum->error += isfinite(piece) ? 100 * piece : 0;
 }
 
+static bool is_an_end(const double ends[4], double x)
+{
+    return x == ends[0] || x == ends[1] || x == ends[2] || x == ends[3];
+}
+
 /* A density may have a pole at an end of its support, and quadrature needs room to extrapolate. */
 static bool crowds_an_end(const double ends[4], double x)
 {
     for (int i = 0; i < 4; i++)
-        if (x == ends[i])
-            return false;
-    for (int i = 0; i < 4; i++)
-        if (isfinite(ends[i]) && fabs(x - ends[i]) < 1e-6 * fabs(ends[i]))
-            return true;
+        if (fabs(x - ends[i]) < 1e-6 * fabs(ends[i]))
+            return !is_an_end(ends, x);
     return false;
+}
+
+static double density_at(double x, void *side)
+{
+    const double density = exp(log_density(side, &x));
+    return isinf(density) ? 0 : density;
+}
+
+/* Next to a pole, quadrature may miss mass without knowing it. The CDF tells how much. */
+static double missed_mass(const operand *side, double low, double high)
+{
+    const double mass = polya_law_cdf(side->diffuse, high) - polya_law_cdf(side->diffuse, low);
+    const bool has_room = high - low > 1e-290;
+    const double found =
+        has_room ? integrate_down_to(density_at, (void *)side, low, high, 1e-17).value : 0;
+    return fabs(side->diffuse_mass * mass - found);
+}
+
+static polya_status check_resolved(estimate sum)
+{
+    if (sum.error <= 1e-3 * sum.value + 1e-8)
+        return POLYA_OK;
+    return POLYA_FAIL(POLYA_NUMERICAL,
+                      "the densities change between numbers too close to tell apart; try \"bl\"");
 }
 
 static polya_status integrate_line(densities *pair, const cdf_table *table, estimate *sum)
@@ -124,6 +151,9 @@ static polya_status integrate_line(densities *pair, const cdf_table *table, esti
         if (high < last && crowds_an_end(ends, high))
             continue;
         add_piece(pair, low, high, sum);
+        if (is_an_end(ends, low) || is_an_end(ends, high))
+            sum->error +=
+                LARGEST_LOG * (missed_mass(pair->a, low, high) + missed_mass(pair->b, low, high));
         low = high;
         POLYA_TRY(polya_poll((double)i, (double)table->count));
     }
@@ -134,23 +164,20 @@ static polya_status integrate_line(densities *pair, const cdf_table *table, esti
     pair->is_infinite |= pair->kind == KULLBACK_LEIBLER && (ends[0] < ends[2] || ends[1] > ends[3]);
     if (pair->is_infinite)
         *sum = (estimate){INFINITY, 0};
-    else if (!(sum->error <= 1e-4 * sum->value + 1e-12))
-        return POLYA_FAIL(POLYA_NUMERICAL, "the densities are too singular to integrate");
-    return POLYA_OK;
+    return check_resolved(*sum);
 }
 
 static polya_status sum_on_line(densities *pair, estimate *sum)
 {
     OWNED_CDF_TABLE table = {0};
     double weights[2];
-    /* Total variation counts all mass, however near: to it, every length is wide. */
-    const double scale = pair->kind == TOTAL_VARIATION ? 0 : INFINITY;
-    POLYA_TRY(tabulate_difference(pair->a, pair->b, scale, &table, weights));
+    /* These count all mass, however near: to them, every length is wide. */
+    POLYA_TRY(tabulate_difference(pair->a, pair->b, 0, &table, weights));
     if (pair->kind != TOTAL_VARIATION)
         return integrate_line(pair, &table, sum);
     POLYA_TRY(line_variation(&(line_measure){.table = &table, .law_weights = weights}, sum));
     *sum = (estimate){sum->value / 2, sum->error / 2};
-    return POLYA_OK;
+    return check_resolved(*sum);
 }
 
 /* One side's share of the integral: the mean, over its draws, of the term divided by p + q. */

@@ -7,7 +7,7 @@
 #include "polya/param.h"
 #include "polya/sort.h"
 
-#define BL_TOLERANCE 1e-11
+#define BL_TOLERANCE 1e-9
 #define MASS_TOLERANCE 1e-9
 
 enum { CELLS = 2048 };

@@ -1,8 +1,8 @@
 /* Chebyshev interpolation, and the roots and extrema of the result. */
 #include "core/transport/polynomial.h"
 
+#include <float.h>
 #include <math.h>
-#include <stdbool.h>
 
 /* cos(15°), cos(30°), cos(45°) and cos(75°). */
 #define COS_15 0.96592582628906828675
@@ -52,24 +52,38 @@ double polynomial_through(const double values[TERMS], polynomial *p)
     return 2 * (fabs(series[DEGREE]) + fabs(series[DEGREE - 1]));
 }
 
-/* Newton's method from the secant's root, with bisection whenever it leaves the bracket. */
-double polynomial_solve(const polynomial *p, double level, double low, double high)
+/* Newton's method, with bisection whenever it leaves the bracket. The last step squares the error.
+ */
+static inline double newton(const polynomial *p, double level, bool rising, double low, double high,
+                            double u, double tolerance)
 {
-    const double at_low = polynomial_at(p, low) - level, at_high = polynomial_at(p, high) - level;
-    const bool rising = at_low < 0;
-    if (rising == (at_high < 0))
-        return fabs(at_low) <= fabs(at_high) ? low : high;
-    const double close_enough = 1e-8 * (high - low);
-    double u = low + (high - low) * (at_low / (at_low - at_high));
+    const polynomial slope = polynomial_derivative(p);
+    const double close_enough = tolerance * (high - low) + 4 * DBL_EPSILON;
     for (int steps = 0; steps < 60; steps++) {
-        const double excess = polynomial_at(p, u) - level;
-        const double step = excess / polynomial_slope(p, u);
-        if (excess == 0 || fabs(step) <= close_enough)
-            return excess == 0 ? u : clamp(u - step, low, high);
+        const double excess = polynomial_at(p, u) - level, step = excess / polynomial_at(&slope, u);
+        if (fabs(step) <= close_enough)
+            return clamp(u - step, low, high);
+        if (fabs(excess) <= DBL_EPSILON * fabs(level) || high - low <= close_enough)
+            return u;
         *((excess < 0) == rising ? &low : &high) = u;
         u = u - step > low && u - step < high ? u - step : (low + high) / 2;
     }
     return u;
+}
+
+double polynomial_solve(const polynomial *p, double level, double low, double high)
+{
+    const double at_low = polynomial_at(p, low) - level, at_high = polynomial_at(p, high) - level;
+    if ((at_low < 0) == (at_high < 0))
+        return fabs(at_low) <= fabs(at_high) ? low : high;
+    const double secant = low + (high - low) * (at_low / (at_low - at_high));
+    return newton(p, level, at_low < 0, low, high, secant, 1e-9);
+}
+
+double polynomial_cross(const polynomial *p, double level, bool rising, double low, double high,
+                        double guess)
+{
+    return newton(p, level, rising, low, high, guess, 3e-4);
 }
 
 static bool constant_term_dominates(const polynomial *p)
@@ -83,9 +97,7 @@ static bool constant_term_dominates(const polynomial *p)
 /* The slope is monotone between its own extrema, so it has at most one root between each two. */
 size_t polynomial_extrema(const polynomial *p, double extrema[DEGREE])
 {
-    polynomial slope = {0};
-    for (int k = 1; k < TERMS; k++)
-        slope.coefficients[k - 1] = k * p->coefficients[k];
+    const polynomial slope = polynomial_derivative(p);
     if (constant_term_dominates(&slope))
         return 0;
     double bends[DEGREE + 2] = {-1};

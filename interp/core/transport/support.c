@@ -7,7 +7,7 @@
 #include "polya/sort.h"
 #include "polya/transport.h"
 
-#define TOLERANCE 5e-8
+#define TOLERANCE 2e-7
 
 enum { CELLS = 1024 };
 

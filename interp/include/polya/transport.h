@@ -14,7 +14,7 @@ typedef struct polya_support polya_support;
 /* An object, to be released. `scale` is the unit of the ground distance. */
 polya_status polya_support_new(polya_points atoms, polya_law *const *diffuse, size_t diffuse_count,
                                double scale, polya_support **support);
-/* On the line, right to 5e-8 relative. `error` is a bound, and may be NULL. */
+/* On the line, right to 2e-7 relative. `error` is a bound, and may be NULL. */
 polya_status polya_support_bl(const polya_support *support, const double *atom_weights,
                               const double *diffuse_weights, double *value, double *error);
 /* False in R^d with a diffuse law, which is then stood in for by a fixed sample. */

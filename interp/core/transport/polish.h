@@ -1,0 +1,10 @@
+/* Moves the levels that are best for a staircase to those that are best for F itself. */
+#ifndef POLYA_TRANSPORT_POLISH_H
+#define POLYA_TRANSPORT_POLISH_H
+
+#include "core/transport/cells.h"
+
+/* Only a guess, though mostly a very good one: no bound rests on it. */
+void polish_levels(const cell_list *list, double scale, double *levels);
+
+#endif

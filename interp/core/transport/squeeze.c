@@ -1,0 +1,191 @@
+/*
+ * Replacing F by its mean on each cell gives a staircase, whose norm is a lower bound: it allows
+ * only the test functions that are linear on each cell. Any levels, bent to follow F where that
+ * adds no variation, are a candidate g for F itself, and so give an upper bound. The best test
+ * function turns just where F crosses the best g, so cutting the cells there draws the bounds
+ * together fast. When it slows, a round cuts the cells that hold the gap into equal parts instead.
+ */
+#include "core/transport/squeeze.h"
+
+#include <float.h>
+
+#include "core/transport/polish.h"
+#include "core/transport/staircase.h"
+#include "polya/work.h"
+
+enum { PARTS = 6, MOST_ROUNDS = 200, GOOD_PROGRESS = 100 };
+
+/* What pricing g learns of a cell. */
+typedef struct finding {
+    double gap;          /* its cost beyond that of its step */
+    double crossings[2]; /* of F with g, in order; the cell's low end where there is none */
+} finding;
+
+/* Where g leaves one cell and enters the next, on its way from one level to the other. */
+typedef struct junction {
+    double leaving, entering;
+} junction;
+
+static inline junction join(double left_level, double left_f, double right_level, double right_f)
+{
+    const double low = lesser(left_level, right_level), high = greater(left_level, right_level);
+    const double leaving = clamp(left_f, low, high), entering = clamp(right_f, low, high);
+    const bool turns_back = (leaving < entering) != (left_level < right_level);
+    const double middle = (leaving + entering) / 2;
+    return turns_back ? (junction){middle, middle} : (junction){leaving, entering};
+}
+
+/* F beyond a limit is either carried, at its area, or followed there and back. */
+static inline double cost_beyond(const cell *c, double limit, bool above, double scale,
+                                 double *crossing)
+{
+    const double sign = above ? 1 : -1;
+    const double first = sign * (c->first - limit), last = sign * (c->last - limit);
+    *crossing = c->low;
+    if (greater(first, last) <= 0)
+        return 0;
+    const double area = lesser(first, last) >= 0 ? sign * (c->mean - limit) * (c->high - c->low)
+                                                 : cell_area_beyond(c, limit, above, crossing);
+    return lesser(area / scale, 2 * greater(first, last));
+}
+
+/* On its way from `start` through the level to `end`, g is F held between a floor and a ceiling. */
+static inline double price_cell(const cell *c, double start, double level, double end, double scale,
+                                finding *found)
+{
+    const bool rising = c->last > c->first;
+    const double floor = lesser(rising ? start : end, level);
+    const double ceiling = greater(rising ? end : start, level);
+    const double cost = cost_beyond(c, floor, false, scale, &found->crossings[!rising]) +
+                        cost_beyond(c, ceiling, true, scale, &found->crossings[rising]);
+    found->gap = cost - lesser((c->high - c->low) / scale, 2) * fabs(c->mean - level);
+    return cost;
+}
+
+static double upper_bound(const cell_list *list, const double *levels, double scale,
+                          finding *findings)
+{
+    const cell *cells = list->cells;
+    double cost = fabs(levels[0]), start = join(0, 0, levels[0], cells[0].first).entering;
+    for (size_t i = 0; i < list->count; i++) {
+        const bool is_last = i + 1 == list->count;
+        const double next_level = is_last ? list->total : levels[i + 1];
+        const junction next =
+            join(levels[i], cells[i].last, next_level, is_last ? list->total : cells[i + 1].first);
+        cost += fabs(next_level - levels[i]) +
+                price_cell(&cells[i], start, levels[i], next.leaving, scale, &findings[i]);
+        start = next.entering;
+    }
+    return cost;
+}
+
+static polya_status lower_bound(const cell_list *list, double scale, double *levels, double *lower)
+{
+    POLYA_SCRATCH double *room = polya_alloc(2 * list->count, sizeof *room);
+    POLYA_NEED(room);
+    const staircase stairs = {list->count, room, room + list->count, list->total};
+    for (size_t i = 0; i < list->count; i++) {
+        stairs.heights[i] = list->cells[i].mean;
+        stairs.widths[i] = (list->cells[i].high - list->cells[i].low) / scale;
+    }
+    return staircase_norm(&stairs, levels, lower);
+}
+
+/* Cells are cut at their crossings, or else evenly if their gap is above `share`. */
+typedef struct cutting {
+    bool at_crossings;
+    double share;
+} cutting;
+
+static inline size_t choose_cuts(const cell *c, const finding *found, cutting how,
+                                 double cuts[PARTS])
+{
+    const size_t wanted = how.at_crossings ? 2 : found->gap > how.share ? PARTS - 1 : 0;
+    const double part = (c->high - c->low) * (1.0 / PARTS);
+    size_t count = 0;
+    double previous = c->low;
+    for (size_t i = 0; i < wanted; i++) {
+        const double x = how.at_crossings ? found->crossings[i] : c->low + part * (double)(i + 1);
+        if (x > previous && x < c->high)
+            previous = cuts[count++] = x;
+    }
+    return count;
+}
+
+/* Works in place, from the right. */
+static polya_status refine(cell_list *list, const finding *findings, cutting how)
+{
+    double cuts[PARTS];
+    size_t count = list->count;
+    for (size_t i = 0; i < list->count; i++)
+        count += choose_cuts(&list->cells[i], &findings[i], how, cuts);
+    POLYA_TRY(polya_reserve(&list->cells, &list->capacity, count, sizeof(cell)));
+    for (size_t from = list->count, to = count; from-- > 0;) {
+        cell rest = list->cells[from];
+        const size_t cut_count = choose_cuts(&rest, &findings[from], how, cuts);
+        for (size_t i = cut_count; i-- > 0; rest.high = cuts[i]) {
+            list->cells[--to] = (cell){cuts[i], rest.high, rest.curve, rest.offset};
+            cell_evaluate(&list->cells[to]);
+        }
+        if (cut_count > 0)
+            cell_evaluate(&rest);
+        list->cells[--to] = rest;
+    }
+    list->count = count;
+    return POLYA_OK;
+}
+
+/* The gap that a cell may keep, if those that have any are to keep less than `allowed` in all. */
+static double fair_share(const finding *findings, size_t count, double allowed)
+{
+    size_t sharing = 1;
+    for (size_t i = 0; i < count; i++)
+        sharing += findings[i].gap > allowed / (double)count;
+    return allowed / (double)sharing / 2;
+}
+
+typedef struct bounds {
+    double lower, upper;
+    double gap; /* after the last lower bound */
+    bool has_polished, is_done;
+} bounds;
+
+static polya_status play_round(cell_list *list, double scale, accuracy wanted, bounds *known)
+{
+    const size_t count = list->count;
+    POLYA_SCRATCH double *levels = polya_alloc(count, sizeof *levels);
+    POLYA_SCRATCH finding *findings = polya_alloc(count, sizeof *findings);
+    POLYA_NEED(levels && findings);
+    POLYA_TRY(lower_bound(list, scale, levels, &known->lower));
+    const double allowed =
+        (2 * wanted.relative + (double)count * DBL_EPSILON) * known->lower + wanted.absolute;
+    const double gap = known->upper - known->lower;
+    const bool polished = !known->has_polished || gap < known->gap / GOOD_PROGRESS;
+    known->gap = gap;
+    known->has_polished = polished;
+    if (gap > allowed) {
+        if (polished)
+            polish_levels(list, scale, levels);
+        known->upper = lesser(known->upper, upper_bound(list, levels, scale, findings));
+    }
+    known->is_done = !(known->upper - known->lower > allowed);
+    if (known->is_done)
+        return POLYA_OK;
+    POLYA_TRY(refine(list, findings,
+                     (cutting){polished, polished ? 0 : fair_share(findings, count, allowed)}));
+    known->is_done = !polished && list->count == count;
+    return POLYA_OK;
+}
+
+polya_status squeeze_norm(cell_list *list, double scale, accuracy wanted, estimate *norm)
+{
+    bounds known = {0, INFINITY, INFINITY};
+    for (int round = 0; round < MOST_ROUNDS && !known.is_done; round++) {
+        POLYA_TRY(play_round(list, scale, wanted, &known));
+        POLYA_TRY(polya_poll(0, 0));
+    }
+    const double rounding = (double)list->count * DBL_EPSILON * known.upper;
+    *norm =
+        (estimate){(known.lower + known.upper) / 2, fabs(known.upper - known.lower) / 2 + rounding};
+    return POLYA_OK;
+}
