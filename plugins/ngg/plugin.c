@@ -101,7 +101,7 @@ static const polya_family ngg = {
             .example = "local seen = ngg{alpha = 2, sigma = 0.5}:update{'oak', 'ash', 'oak'}\n"
                        "print(seen:discovery(), seen:latent_mass():mean())"},
     .params = POLYA_PARAMS({"alpha", "the mean mass before normalising", POLYA_NUMBER,
-                            .range = POLYA_ABOVE(0), .fitted = true},
+                            .range = POLYA_AT_LEAST(1e-100), .fitted = true},
                            {"sigma", "the discount: the weight that each value seen gives up",
                             POLYA_NUMBER, .range = {'[', 0, 1, ')'}, .fitted = true},
                            POLYA_BASE_PARAM),

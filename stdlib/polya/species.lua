@@ -1,7 +1,8 @@
--- Species accumulation curves, for every model that has a partition rule.
+-- Accumulation curves and pictures of forecasts, for every model that has a partition rule.
 local core = require "polya.core"
 
 local SIZES, LEAST_DEFAULT, MOST = 50, 100, 1e15
+local MOST_STEMS, MOST_POINTS = 60, 300
 
 ---Whole sizes from 0 to `last`: evenly spaced, or in equal ratios when that reaches far past n.
 ---@param last number
@@ -94,4 +95,23 @@ local function accumulation(model, more, options)
   }
 end
 
+---The chance of each likely number of new values.
+---```lua
+---plot(dp{alpha = 2}:new_law(100):figure())
+---```
+---@param counts any
+---@return table
+local function count_figure(counts)
+  local low, high, x = counts:quantile(1e-4), counts:quantile(1 - 1e-4), {}
+  local step = math.max(1, (high - low) // MOST_POINTS)
+  for value = low, high, step do table.insert(x, value) end
+  return {
+    { #x <= MOST_STEMS and "stems" or "line", x = x, y = counts:pdf(x) },
+    title = counts.method ~= "exact" and ("This law is %s"):format(counts.method) or nil,
+    xlabel = "new values",
+    ylabel = "probability",
+  }
+end
+
+core.extend("count_law", { figure = count_figure })
 core.extend("partition", { accumulation = accumulation })

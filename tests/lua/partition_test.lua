@@ -96,7 +96,7 @@ check.test("samples follow the probabilities of partitions, before and after dat
       end
       each_partition(#past + 3, function(labels)
         local chance = math.exp(prior:update(labels):log_evidence() - model:log_evidence())
-        local key = table.concat(labels, "", #past + 1)
+        local key = table.concat(labels, "", model.n + 1)
         check.within(seen[key] or 0, chance, 4.5 * math.sqrt(chance / draws), key)
       end, past, model.k)
     end

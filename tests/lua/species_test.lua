@@ -112,3 +112,11 @@ check.test("under a base with atoms, new means not seen before", function()
   check.close(model:discovery(30), (missed + 2) / 37, 1e-12)
   check.fails("has atoms", model.new_law, model, 30)
 end)
+
+check.test("forecasts survive the ends of alpha's range", function()
+  for _, family in ipairs { py, ngg } do
+    check.close(family{alpha = 1e308, sigma = 0.9}:new_law(1e6):mean(), 1e6, 1e-9)
+  end
+  check.close(ngg{alpha = 1e-100, sigma = 0.5}:update(small):expected_new(1e6),
+    py{alpha = 0, sigma = 0.5}:update(small):expected_new(1e6), 1e-6)
+end)

@@ -84,13 +84,7 @@ polya_mass polya_latent_quantile(const polya_latent *latent, double p)
                          : constant_mass(form);
 }
 
-polya_mass polya_latent_match(const polya_latent *from, polya_mass mass, const polya_latent *to)
-{
-    return polya_latent_quantile(to, from->table ? polya_tabulated_cdf(from->table, mass.x) : 0.5);
-}
-
 typedef struct level {
-    polya_map *map;
     const polya_latent_form *form;
     double wanted;
 } level;
@@ -98,13 +92,13 @@ typedef struct level {
 static double above_level(double x, void *context)
 {
     const level *sought = context;
-    return sought->map(x, sought->form) - sought->wanted;
+    return value_at(x, sought->form) - sought->wanted;
 }
 
-/* The x at which the map takes a value: infinite if that is far outside the table. */
-static double position_of(const polya_latent *latent, polya_map *map, double wanted)
+/* The x at which M takes a value: infinite if that is far outside the table. */
+static double position_of(const polya_latent *latent, double wanted)
 {
-    level sought = {map, &latent->form, wanted};
+    level sought = {&latent->form, wanted};
     const double margin = 700; /* x is a logarithm */
     const double low = polya_tabulated_quantile(latent->table, 0) - margin;
     const double high = polya_tabulated_quantile(latent->table, 1) + margin;
@@ -116,42 +110,11 @@ static double position_of(const polya_latent *latent, polya_map *map, double wan
     return polya_find_root(above_level, &sought, low, high, &x) == POLYA_OK ? x : NAN;
 }
 
-typedef struct mass_job {
-    const polya_latent_form *form;
-    const polya_mass_expectation *job;
-} mass_job;
-
-static polya_status integrand_at(double x, void *context, double *values)
-{
-    const mass_job *inner = context;
-    return inner->job->integrand(inner->form->mass(inner->form, x), inner->job->context, values);
-}
-
-polya_status polya_latent_expect(const polya_latent *latent, const polya_mass_expectation *job,
-                                 double *values, double *error)
-{
-    *error = 0;
-    if (!latent->table)
-        return job->integrand(constant_mass(&latent->form), job->context, values);
-    POLYA_SCRATCH double *kinks = polya_alloc(job->kink_count, sizeof *kinks);
-    POLYA_NEED(kinks);
-    const double least = polya_latent_quantile(latent, 0).excess;
-    const double most = polya_latent_quantile(latent, 1).excess;
-    size_t kink_count = 0;
-    for (size_t i = 0; i < job->kink_count; i++)
-        if (least < job->kinks[i] && job->kinks[i] < most)
-            kinks[kink_count++] = position_of(latent, excess_at, job->kinks[i]);
-    mass_job inner = {&latent->form, job};
-    const polya_expectation in_x = {integrand_at, &inner,     job->count, job->tolerance,
-                                    kinks,        kink_count, excess_at,  &latent->form};
-    return polya_tabulated_expect(latent->table, &in_x, values, error);
-}
-
 static double law_log_pdf(const polya_law *law, const double *point)
 {
     const polya_latent *latent = (const polya_latent *)law;
     const polya_latent_form *form = &latent->form;
-    const double x = position_of(latent, value_at, *point);
+    const double x = position_of(latent, *point);
     if (!isfinite(x))
         return -INFINITY;
     return form->log_density(x, form) - polya_tabulated_log_integral(latent->table) -
@@ -161,7 +124,7 @@ static double law_log_pdf(const polya_law *law, const double *point)
 static double law_cdf(const polya_law *law, double value)
 {
     const polya_latent *latent = (const polya_latent *)law;
-    return polya_tabulated_cdf(latent->table, position_of(latent, value_at, value));
+    return polya_tabulated_cdf(latent->table, position_of(latent, value));
 }
 
 static double law_quantile(const polya_law *law, double p)
@@ -184,14 +147,14 @@ static polya_status law_mean(const polya_law *law, double *mean)
 static double squared_deviation(double x, const void *context)
 {
     const level *mean = context;
-    const double deviation = mean->map(x, mean->form) - mean->wanted;
+    const double deviation = excess_at(x, mean->form) - mean->wanted;
     return deviation * deviation;
 }
 
 static polya_status law_sd(const polya_law *law, double *sd)
 {
     const polya_latent *latent = (const polya_latent *)law;
-    const level mean = {excess_at, &latent->form,
+    const level mean = {&latent->form,
                         polya_tabulated_mean(latent->table, excess_at, &latent->form)};
     *sd = sqrt(polya_tabulated_mean(latent->table, squared_deviation, &mean));
     return POLYA_OK;

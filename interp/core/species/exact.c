@@ -68,7 +68,7 @@ POLYA_VECTORIZED static void step_back(double *restrict before, const double *re
 #pragma omp simd
     for (int j = 0; j < m; j++)
         before[j] =
-            after[j] * (join - (j + 1) * sigma + after[j + 1]) / (join - j * sigma + after[j]);
+            after[j] * ((join - (j + 1) * sigma + after[j + 1]) / (join - j * sigma + after[j]));
 }
 
 /* Entry j is S(m, j - 1) / S(m, j); from m to m + 1. */

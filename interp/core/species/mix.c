@@ -65,7 +65,8 @@ static size_t run_of(const histogram *counts, double value)
 /* P(x + 1) / P(x) in the binomial, Poisson or negative binomial law with the part's moments. */
 static double katz_ratio(const count_part *part, double x)
 {
-    const double inverse_dispersion = part->mean / fmax(part->variance, 1e-300);
+    const double inverse_dispersion =
+        part->mean / fmax(part->variance, 1e-15 * part->mean + 1e-300);
     return part->mean > 0 ? fmax(0, x + inverse_dispersion * (part->mean - x)) / (x + 1) : 0;
 }
 

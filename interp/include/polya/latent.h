@@ -43,7 +43,7 @@ extern const polya_interface polya_latent_interface;
 typedef struct polya_latent {
     polya_law law;
     polya_latent_form form;
-    polya_tabulated *table; /* NULL if M is constant */
+    polya_tabulated *table; /* of x, for expectations; NULL if M is constant */
     polya_model *prior;     /* with n and k, what is saved; NULL unless from polya_latent_law */
     double n, k;
 } polya_latent;
@@ -63,20 +63,5 @@ polya_status polya_latent_law(const polya_model *model, polya_law **law);
 double polya_latent_mean(const polya_latent *latent);
 /* Quantiles 0 and 1 are finite: the ends of the range that matters. */
 polya_mass polya_latent_quantile(const polya_latent *latent, double p);
-/* The value of `to` at the same quantile as `mass` has in `from`. */
-polya_mass polya_latent_match(const polya_latent *from, polya_mass mass, const polya_latent *to);
-
-typedef struct polya_mass_expectation {
-    polya_status (*integrand)(polya_mass mass, void *context, double *values);
-    void *context;
-    size_t count;        /* of values, at most POLYA_MAX_INTEGRANDS */
-    double tolerance;    /* relative to the largest of the expectations */
-    const double *kinks; /* values of the excess, in any order; those out of range are ignored */
-    size_t kink_count;
-} polya_mass_expectation;
-
-/* As polya_tabulated_expect, with rules exact for polynomials in M; one call if M is constant. */
-polya_status polya_latent_expect(const polya_latent *latent, const polya_mass_expectation *job,
-                                 double *values, double *error);
 
 #endif

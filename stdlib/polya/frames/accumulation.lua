@@ -2,6 +2,9 @@
 local accumulation = {}
 
 ---The mean within its band, on log scales when the sizes span several decades.
+---```lua
+---plot(dp{alpha = 2}:update{1, 1, 2}:accumulation():figure())
+---```
 ---@param curve any
 ---@return table
 function accumulation.figure(curve)
