@@ -102,7 +102,13 @@ local function new(given)
   return f
 end
 
----The exact name, or else the only one that differs in letter case.
+---@param name string
+---@return string
+local function fold(name)
+  return (core.fold_case(name):gsub("_", " "))
+end
+
+---The exact name, or else the only one that differs just in letter case, or in "_" for a space.
 ---@param spec FrameSpec
 ---@param name string
 ---@return integer?
@@ -110,9 +116,9 @@ local function find(spec, name)
   for j, column in ipairs(spec) do
     if column[1] == name then return j end
   end
-  local folded, matches = core.fold_case(name), {}
+  local folded, matches = fold(name), {}
   for j, column in ipairs(spec) do
-    if core.fold_case(column[1]) == folded then table.insert(matches, j) end
+    if fold(column[1]) == folded then table.insert(matches, j) end
   end
   return #matches == 1 and matches[1] or nil
 end
@@ -453,7 +459,7 @@ local function sorted_keys(rows)
   local names, seen = {}, {}
   for _, row in ipairs(rows) do
     for key in pairs(row) do
-      if type(key) ~= "string" then core.raise("frame.from_rows: rows that are lists need names") end
+      if type(key) ~= "string" then core.raise("frame.from_rows: lists as rows need names") end
       if not seen[key] then seen[key], names[#names + 1] = true, key end
     end
   end

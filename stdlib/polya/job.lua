@@ -44,7 +44,8 @@ local function choose(data, wanted, flag)
   local names = data:names()
   if wanted == nil and #names > 1 then
     local message = "%s has %d columns (%s): choose one with %s NAME"
-    job.fail(message:format(source_of(data).path, #names, table.concat(names, ", "), flag or "--column"))
+    local listed = table.concat(names, ", ")
+    job.fail(message:format(source_of(data).path, #names, listed, flag or "--column"))
   end
   if type(wanted) == "string" and not wanted:find("^%d+$") then
     return data:name_of(wanted:match("^%s*(.-)%s*$"))
@@ -63,8 +64,10 @@ local function refuse_missing(data, name, column)
   if #column == 0 then job.fail(("%s has no rows of data"):format(path)) end
   if #missing == 0 then return end
   local others = #missing > 1 and (" (nor have %d more lines)"):format(#missing - 1) or ""
-  local message = "%s: line %d has no value for '%s'%s: fill it in or delete the row, or set the "
-    .. "option missing if a label such as NA is real"
+  local message = "%s: line %d has no value for '%s'%s: fill it in or delete the row"
+  if core.type(column) == "labels" then
+    message = message .. "; if NA is a real label, give --missing ''"
+  end
   job.fail(message:format(path, data:line_of(missing[1]), name, others))
 end
 

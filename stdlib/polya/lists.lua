@@ -56,7 +56,7 @@ end
 ---@param list any an array, a matrix or labels
 ---@return any[]
 function lists.totable(list)
-  local items = table.move(list, 1, #list, 1, {})
+  local items = core.totable(list)
   if core.type(list) == "matrix" then
     for i, row in ipairs(items) do items[i] = lists.totable(row) end
   end

@@ -103,7 +103,8 @@ end
 ---@param options? {show?: boolean}
 function Report:figure(name, figure, options)
   local scene = require("polya.plot.scene").of(figure)
-  add(self, { kind = "figure", name = name, scene = scene, hidden = options and options.show == false })
+  local hidden = options and options.show == false
+  add(self, { kind = "figure", name = name, scene = scene, hidden = hidden })
 end
 
 ---Figures for JSON that no table holds.
@@ -112,23 +113,47 @@ function Report:values(values)
   for name, value in pairs(values) do self.numbers[name] = value end
 end
 
+---A JSON object that keeps the order of its members, as a data frame's columns need.
+---@param members [string, string][] each a key and its value in JSON
+---@param depth integer
+---@return string
+local function json_object(members, depth)
+  local indent, lines = "\n" .. ("  "):rep(depth), {}
+  for i, member in ipairs(members) do
+    lines[i] = indent .. "  " .. core.to_json(member[1]) .. ": " .. member[2]
+  end
+  return "{" .. table.concat(lines, ",") .. (lines[1] and indent or "") .. "}"
+end
+
+---@param rows Frame
+---@return string
+local function json_columns(rows)
+  local columns = {}
+  for j, name in ipairs(rows:names()) do columns[j] = { name, core.to_json(rows:column(name)) } end
+  return json_object(columns, 2)
+end
+
 ---@return string
 function Report:json()
   local texts, tables, notes = { finding = {}, text = {}, heading = {} }, {}, {}
   for _, part in ipairs(self.parts) do
     if part.text then table.insert(texts[part.kind], words.plain(part.text)) end
     if part.frame then
-      tables[part.name], notes[part.name] = {}, part.frame:notes()
-      for _, name in ipairs(part.frame:names()) do
-        tables[part.name][name] = part.frame:column(name)
-      end
+      table.insert(tables, { part.name, json_columns(part.frame) })
+      table.insert(notes, { part.name, core.to_json(part.frame:notes()) })
     end
   end
-  return core.to_json {
-    job = self.title, version = core.version, seed = self.seed, command = words.plain(self.command),
-    findings = texts.finding, text = texts.text, values = next(self.numbers) and self.numbers,
-    tables = next(tables) and tables, notes = next(notes) and notes,
-  }
+  return json_object({
+    { "job", core.to_json(self.title) },
+    { "findings", core.to_json(texts.finding) },
+    { "text", core.to_json(texts.text) },
+    { "values", next(self.numbers) and core.to_json(self.numbers) or "{}" },
+    { "tables", json_object(tables, 1) },
+    { "notes", json_object(notes, 1) },
+    { "seed", core.to_json(self.seed) },
+    { "version", core.to_json(core.version) },
+    { "command", core.to_json(words.plain(self.command)) },
+  }, 0)
 end
 
 ---@return string
@@ -170,7 +195,7 @@ function report.of_frame(study)
   local said = type(study.finding) == "function" and study:finding()
   for _, finding in ipairs(said and { said } or study:notes()) do self:finding(finding) end
   self:table("results", study)
-  self:figure("results", study)
+  if #study > 0 then self:figure("results", study) end
   return self
 end
 

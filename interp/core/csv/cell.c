@@ -9,7 +9,6 @@
 #include <time.h>
 
 #define MINUS_SIGN "\u2212"
-#define NO_BREAK_SPACE "\u00a0"
 #define NARROW_SPACE "\u202f"
 
 enum { MAX_NUMBER_LENGTH = 400, EXACT_DIGITS = 19, EXACT_POWERS = 22, MAX_EXPONENT = 100000 };
@@ -189,7 +188,7 @@ bool cell_is_missing(const char *cell, const polya_table *markers, bool among_nu
                    ? is_among(cell, usual, strcasecmp) || is_among(cell, numeric, strcasecmp)
                    : is_among(cell, usual, strcmp);
     for (size_t i = 0; i < markers->count; i++)
-        if (polya_string(markers->items[i]) && strcmp(cell, polya_string(markers->items[i])) == 0)
+        if (strcmp(cell, polya_string(markers->items[i])) == 0)
             return true;
     return false;
 }
@@ -225,6 +224,6 @@ bool cell_needs_guard(const char *text)
     size_t trimmed = strlen(text);
     cell_trim(text, &trimmed);
     return cell_is_missing(text, NULL, true) || strchr("=+-@`\r\n", text[0]) ||
-           trimmed < strlen(text) || cell_number(text, '.', &number) ||
-           cell_number(text, ',', &number);
+           trimmed < strlen(text) || strstr(text, NO_BREAK_SPACE) ||
+           cell_number(text, '.', &number) || cell_number(text, ',', &number);
 }

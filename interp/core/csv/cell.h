@@ -6,6 +6,8 @@
 
 #include "polya/data.h"
 
+#define NO_BREAK_SPACE "\u00a0"
+
 /* What was seen in a number, joined with |. */
 enum {
     CELL_NUMBER = 1 << 0,

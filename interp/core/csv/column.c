@@ -84,6 +84,22 @@ static polya_status try_numbers(const char *const *cells, const csv_layout *layo
     return all_numbers ? polya_give(column, POLYA_STEAL(array)) : POLYA_OK;
 }
 
+/* Text copied from a web page has no-break spaces, which look like any other. */
+static polya_status add_with_plain_spaces(polya_dictionary *levels, const char *cell,
+                                          uint32_t *code)
+{
+    POLYA_SCRATCH char *plain = polya_alloc(strlen(cell), 1);
+    POLYA_NEED(plain);
+    const size_t width = strlen(NO_BREAK_SPACE);
+    size_t length = 0;
+    while (*cell) {
+        const bool is_space = strncmp(cell, NO_BREAK_SPACE, width) == 0;
+        plain[length++] = (char)(is_space ? ' ' : *cell);
+        cell += is_space ? width : 1;
+    }
+    return polya_dictionary_add_text(levels, plain, length, code);
+}
+
 /* Drops the guards, and merges the markers of missing values into one nil level. */
 static polya_status clean_levels(const polya_dictionary *raw, const polya_table *markers,
                                  uint32_t *renumbered, polya_table **levels)
@@ -95,6 +111,8 @@ static polya_status clean_levels(const polya_dictionary *raw, const polya_table 
         renumbered[i] = POLYA_ABSENT;
         if (cell_is_missing(cell, markers, false))
             any_missing = true;
+        else if (text == cell && strstr(cell, NO_BREAK_SPACE))
+            POLYA_TRY(add_with_plain_spaces(&clean, cell, &renumbered[i]));
         else if (text == cell)
             POLYA_TRY(polya_dictionary_add(&clean, raw->keys[i], &renumbered[i]));
         else

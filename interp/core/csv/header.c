@@ -7,6 +7,7 @@
 #include "core/csv/cell.h"
 
 #define DIGITS "0123456789"
+#define WORD_BREAKS " _."
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 enum { WEIGHED_COLUMNS = 32, FEWEST_FOR_FORM = 3, FEWEST_FOR_RARITY = 30 };
@@ -35,7 +36,7 @@ static bool is_common_name(const char *cell)
         "observation", "otu",     "product", "region",   "sample",   "sequence",  "site",
         "species",     "subject", "surname", "tag",      "taxon",    "term",      "token",
         "trait",       "type",    "user",    "value",    "variant",  "word"};
-    const size_t length = strcspn(cell, " _.");
+    const size_t length = strcspn(cell, WORD_BREAKS);
     if (strpbrk(cell, DIGITS) || strchr(cell, ' ') != strrchr(cell, ' '))
         return false;
     for (size_t i = 0; i < POLYA_COUNT(names); i++) {
@@ -89,6 +90,16 @@ static csv_evidence weigh_label(const char *name, const below *column)
     return odd_form || too_rare || column->count == 0 ? EVIDENCE_UNLIKE_DATA : EVIDENCE_NONE;
 }
 
+/* "Species A" above "Species B" is no header, though "Species name" above "oak" is. */
+static bool shares_first_word(const char *name, const below *column)
+{
+    const size_t length = strcspn(name, WORD_BREAKS);
+    for (size_t i = 0; name[length] && i < column->count; i++)
+        if (strncmp(name, column->cells[i], length + 1) == 0)
+            return true;
+    return false;
+}
+
 static csv_evidence weigh_name(const char *name, const below *column)
 {
     size_t quantities = 0;
@@ -98,7 +109,9 @@ static csv_evidence weigh_name(const char *name, const below *column)
         return quantities > 0 || column->count == 0 ? EVIDENCE_LIKE_DATA : EVIDENCE_NONE;
     if (2 * quantities > column->count && csv_is_quantity(column->cells[0]))
         return EVIDENCE_ABOVE_NUMBERS;
-    return is_common_name(name) ? EVIDENCE_COMMON_NAME : weigh_label(name, column);
+    if (is_common_name(name) && !shares_first_word(name, column))
+        return EVIDENCE_COMMON_NAME;
+    return weigh_label(name, column);
 }
 
 csv_evidence csv_weigh_header(const csv_row *rows, size_t count, size_t width,

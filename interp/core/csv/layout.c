@@ -73,30 +73,70 @@ static csv_evidence weigh(const csv_layout *layout, size_t start, const csv_opti
     return csv_weigh_header(layout->rows + start, layout->count - start, layout->width, options);
 }
 
-/* A clear header may follow any preamble. Other tables must follow a plain title, and a gap. */
-static size_t find_start(const csv_layout *layout, const csv_options *options)
+/* A second header, or a row of units. */
+static bool is_text_above_numbers(const csv_layout *layout, size_t index,
+                                  const csv_options *options)
 {
-    const size_t limit = layout->count < MAX_TITLE_ROWS ? layout->count : MAX_TITLE_ROWS;
-    for (size_t start = 0; start < limit && options->header != CSV_HEADER_NO; start++) {
+    return layout->width > 1 && index < layout->count &&
+           count_cells(&layout->rows[index], csv_is_quantity) == 0 &&
+           weigh(layout, index, options) == EVIDENCE_ABOVE_NUMBERS;
+}
+
+/* A title in the first cell, or names for groups of columns, or a phrase that a gap sets off. */
+static bool is_heading(const csv_layout *layout, size_t index, const csv_options *options)
+{
+    const csv_row *row = &layout->rows[index];
+    if (index + 1 == layout->count)
+        return false;
+    return (layout->width > 1 && row->extent == 1) || (row[1].after_gap && is_prose(row)) ||
+           (count_cells(row, is_filled) < count_cells(row + 1, is_filled) &&
+            is_text_above_numbers(layout, index + 1, options));
+}
+
+/* A clear header may follow any preamble. Returns `limit` if there is none. */
+static size_t find_clear_header(const csv_layout *layout, size_t limit, const csv_options *options)
+{
+    for (size_t start = 0; start < limit; start++) {
         const csv_row *row = &layout->rows[start];
-        const bool is_title =
-            layout->width > 1 && count_cells(row, is_filled) == 1 && row->extent == 1;
-        const bool is_set_off = start + 1 < limit && row[1].after_gap && is_prose(row);
-        if (fits(row, layout->width) && !is_title && !is_set_off && is_preamble(layout, start) &&
-            weigh(layout, start, options) >= EVIDENCE_COMMON_NAME)
+        if (!fits(row, layout->width) || !is_preamble(layout, start) ||
+            is_heading(layout, start, options))
+            continue;
+        /* In one column, many phrases and then a common word may well all be data. */
+        const bool needs_numbers =
+            layout->width == 1 && start > 1 && !row->after_gap && row[-1].cells[0] != '#';
+        if (weigh(layout, start, options) >=
+            (needs_numbers ? EVIDENCE_ABOVE_NUMBERS : EVIDENCE_COMMON_NAME))
             return start;
     }
+    return limit;
+}
+
+/* Any other table may follow only a plain title, with a gap unless the title is plainly no row. */
+static size_t find_end_of_title(const csv_layout *layout, size_t limit, const csv_options *options)
+{
+    const bool single = layout->width == 1;
     for (size_t start = 1; start < limit; start++) {
         const csv_row *row = &layout->rows[start];
         if (fits(row - 1, layout->width) && !is_prose(row - 1))
             break;
-        const bool single = layout->width == 1;
-        if (fits(row, layout->width) && (single || !is_prose(row)) && is_preamble(layout, start) &&
-            (weigh(layout, start, options) == EVIDENCE_LIKE_DATA ? row->after_gap && !single
-                                                                 : row->after_gap || !single))
+        if (!fits(row, layout->width) || (!single && is_prose(row)) || !is_preamble(layout, start))
+            continue;
+        const bool is_data = weigh(layout, start, options) == EVIDENCE_LIKE_DATA;
+        const bool labels_only = single && !csv_is_quantity(row->cells);
+        if (is_data ? row->after_gap && !labels_only : row->after_gap || !single)
             return start;
     }
     return 0;
+}
+
+static size_t find_start(const csv_layout *layout, const csv_options *options)
+{
+    const size_t limit = layout->count < MAX_TITLE_ROWS ? layout->count : MAX_TITLE_ROWS;
+    if (options->skip > 0)
+        return 0;
+    const size_t header =
+        options->header == CSV_HEADER_NO ? limit : find_clear_header(layout, limit, options);
+    return header < limit ? header : find_end_of_title(layout, limit, options);
 }
 
 static polya_status check_widths(const csv_layout *layout)
@@ -115,8 +155,7 @@ static polya_status check_widths(const csv_layout *layout)
 /* Units below the names would turn columns of numbers into labels. */
 static polya_status refuse_second_header(const csv_layout *layout, const csv_options *options)
 {
-    if (layout->width < 2 || layout->count < 2 || count_cells(layout->rows, csv_is_quantity) > 0 ||
-        weigh(layout, 0, options) != EVIDENCE_ABOVE_NUMBERS)
+    if (!is_text_above_numbers(layout, 0, options))
         return POLYA_OK;
     return POLYA_FAIL(
         POLYA_INVALID,
@@ -161,7 +200,7 @@ polya_status csv_find_layout(const csv_grid *grid, const csv_options *options, c
     if (grid->count == 0)
         return POLYA_FAIL(POLYA_INVALID, "it is empty");
     layout->width = find_width(layout);
-    drop_rows(layout, options->skip > 0 ? 0 : find_start(layout, options));
+    drop_rows(layout, find_start(layout, options));
     csv_layout with_header = *layout;
     take_header(layout, options);
     if (options->max_rows > 0 && layout->count > options->max_rows) {

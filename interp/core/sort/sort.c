@@ -231,6 +231,8 @@ static polya_status deal_chunk(void *context, size_t chunk)
     const binning scale = self->scale;
     const size_t end = self->count * (chunk + 1) / CHUNKS;
     for (size_t i = self->count * chunk / CHUNKS; i < end; i++) {
+        if (i % CACHE_LIMIT == 0)
+            POLYA_TRY(polya_poll(0, 0));
         const size_t place = self->next[chunk][self->bucket_of[bin_of(from.values[i], scale)]]++;
         to.values[place] = from.values[i];
         if (from.cargo)

@@ -11,13 +11,21 @@ static polya_status pass_on(void *self, const polya_value *args, polya_value *re
     return POLYA_OK;
 }
 
+static inline polya_status poll_at(size_t index, size_t count)
+{
+    return index % ITEMS_BETWEEN_POLLS ? POLYA_OK : polya_poll((double)index, (double)count);
+}
+
 /* Equal steps from a to b, which overflow nowhere and give whole numbers exactly. */
-static void fill_evenly(polya_array *array, double a, double b)
+static polya_status fill_evenly(polya_array *array, double a, double b)
 {
     const double steps = array->count > 1 ? (double)(array->count - 1) : 1;
     const double half_step = (b / 2 - a / 2) / steps;
-    for (size_t i = 0; i < array->count; i++)
-        array->values[i] = 2 * (a / 2 + (double)i * half_step);
+    for (size_t i = 0; i < array->count; i++) {
+        POLYA_TRY(poll_at(i, array->count));
+        array->values[i] = a == b ? a : 2 * (a / 2 + (double)i * half_step);
+    }
+    return POLYA_OK;
 }
 
 static void set_ends(polya_array *array, double first, double last)
@@ -31,7 +39,7 @@ static polya_status linspace(void *self, const polya_value *args, polya_value *r
     (void)self;
     polya_array *array = polya_array_new((size_t)args[2].number);
     POLYA_TRY(polya_give(result, array));
-    fill_evenly(array, args[0].number, args[1].number);
+    POLYA_TRY(fill_evenly(array, args[0].number, args[1].number));
     set_ends(array, args[0].number, args[1].number);
     return POLYA_OK;
 }
@@ -41,10 +49,9 @@ static polya_status logspace(void *self, const polya_value *args, polya_value *r
     (void)self;
     polya_array *array = polya_array_new((size_t)args[2].number);
     POLYA_TRY(polya_give(result, array));
-    fill_evenly(array, log10(args[0].number), log10(args[1].number));
+    POLYA_TRY(fill_evenly(array, log10(args[0].number), log10(args[1].number)));
     for (size_t i = 0; i < array->count; i++) {
-        if (i % ITEMS_BETWEEN_POLLS == 0)
-            POLYA_TRY(polya_poll((double)i, (double)array->count));
+        POLYA_TRY(poll_at(i, array->count));
         array->values[i] = pow(10, array->values[i]);
     }
     set_ends(array, args[0].number, args[1].number);
@@ -55,9 +62,8 @@ static polya_status fill(void *self, const polya_value *args, polya_value *resul
 {
     (void)self;
     polya_array *array = polya_array_new((size_t)args[1].number);
-    for (size_t i = 0; array && i < array->count; i++)
-        array->values[i] = args[0].number;
-    return polya_give(result, array);
+    POLYA_TRY(polya_give(result, array));
+    return fill_evenly(array, args[0].number, args[0].number);
 }
 
 static polya_status set_item(void *self, const polya_value *args, polya_value *result)
@@ -113,12 +119,14 @@ static polya_status cumsum(void *self, const polya_value *args, polya_value *res
     (void)args;
     const polya_array *array = self;
     polya_array *sums = polya_array_new(array->count);
+    POLYA_TRY(polya_give(result, sums));
     long double sum = 0;
-    for (size_t i = 0; sums && i < array->count; i++) {
+    for (size_t i = 0; i < array->count; i++) {
+        POLYA_TRY(poll_at(i, array->count));
         sum += array->values[i];
         sums->values[i] = (double)sum;
     }
-    return polya_give(result, sums);
+    return POLYA_OK;
 }
 
 #define LENGTH(least)                                                                              \
@@ -152,6 +160,11 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"value", "the number", POLYA_NUMBER | POLYA_UNCHECKED}, LENGTH(0)),
      "array",
      fill},
+    {"core.totable",
+     {.summary = "The items of a list, in a Lua table."},
+     POLYA_PARAMS({"list", "any list", POLYA_TABLE}),
+     "table",
+     pass_on},
     {"core.column",
      {.summary = "A list as an array or as labels."},
      POLYA_PARAMS({"column", "numbers or strings", POLYA_ARRAY | POLYA_LABELS | POLYA_UNCHECKED}),

@@ -43,11 +43,28 @@ static csv_options options_from(const polya_value *given)
     };
 }
 
+/* A mark may be given as a number, such as -99. */
+static polya_status spell_markers(const polya_table *given, polya_table **markers)
+{
+    POLYA_NEED(*markers = polya_table_new(given->count));
+    for (size_t i = 0; i < given->count; i++) {
+        const polya_value mark = given->items[i];
+        const polya_shown shown = polya_show(mark);
+        const char *text = polya_string(mark) ? polya_string(mark) : shown.text;
+        POLYA_TRY(polya_give(&(*markers)->items[i], polya_text_from(text)));
+    }
+    return POLYA_OK;
+}
+
 static polya_status read_csv(void *self, const polya_value *args, polya_value *result)
 {
     (void)self;
     const char *path = polya_string(args[0]);
-    const csv_options options = options_from(polya_options(args[1]));
+    csv_options options = options_from(polya_options(args[1]));
+    POLYA_OWNED polya_table *markers = NULL;
+    if (options.missing)
+        POLYA_TRY(spell_markers(options.missing, &markers));
+    options.missing = markers;
     POLYA_SCRATCH char *bytes = NULL;
     size_t length;
     POLYA_TRY(polya_read_file(path, &bytes, &length));

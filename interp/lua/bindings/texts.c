@@ -19,7 +19,7 @@ static polya_status fold_case(void *self, const polya_value *args, polya_value *
     const polya_text *text = args[0].object;
     size_t length = 0;
     uint8_t *folded =
-        u8_casefold((const uint8_t *)text->bytes, text->length, NULL, UNINORM_NFC, NULL, &length);
+        u8_casefold((const uint8_t *)text->bytes, text->length, NULL, UNINORM_NFKC, NULL, &length);
     if (!folded)
         return POLYA_FAIL(POLYA_NO_MEMORY, "out of memory");
     const polya_status status = polya_give(result, polya_text_new((const char *)folded, length));

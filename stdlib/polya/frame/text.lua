@@ -115,6 +115,11 @@ local function source_notes(spec)
       local note = "'%s' has %d missing, the first in row %d (line %d)."
       table.insert(notes, note:format(column[1], #missing, missing[1], source.lines[missing[1]]))
     end
+    local odd = core.type(column[2]) == "labels" and core.try_numbers(column[2], source.decimal)
+    if type(odd) == "number" and odd > #missing + END_ROWS and #notes < END_ROWS then
+      local note = "'%s' is text, because line %d has '%s'."
+      table.insert(notes, note:format(column[1], source.lines[odd], column[2][odd]))
+    end
   end
   return notes
 end

@@ -29,19 +29,21 @@ local options = {}
 local COMMON = {
   { "out", value = "DIR", help = "also write the tables, the plots and report.html there" },
   { "json", help = "print the results as JSON" },
-  { "seed", value = "N", type = "integer", min = 0, max = 1 << 53, help = "in place of the fixed seed" },
+  { "seed", value = "N", type = "integer", min = 0, max = 1 << 53, help = "use another seed" },
   { "help", help = "show this text" },
 }
 
+local SEPARATORS, YES_OR_NO = { ",", ";", "tab", "|", "space", "none" }, { "yes", "no" }
+
 ---@type JobOption[]
 local READING = {
-  { "separator", value = "S", choices = { ",", ";", "tab", "|", "space", "none" }, help = "between cells" },
+  { "separator", value = "S", choices = SEPARATORS, help = "between cells" },
   { "decimal", value = "MARK", choices = { ".", "," }, help = "the decimal mark" },
-  { "header", value = "yes|no", choices = { "yes", "no" }, help = "whether the first row has the names" },
+  { "header", value = "yes|no", choices = YES_OR_NO, help = "whether the first row has the names" },
   { "skip", value = "N", type = "integer", min = 0, help = "lines to pass over at the top" },
   { "rows", value = "N", type = "integer", min = 1, help = "the most rows to read" },
-  { "missing", value = "A,B", type = "list", help = "the marks of a missing value, in place of NA and the like" },
-  { "quotes", value = "yes|no", choices = { "yes", "no" }, help = "whether quotes enclose cells" },
+  { "missing", value = "A,B", type = "list", help = "what marks a missing value, in place of NA" },
+  { "quotes", value = "yes|no", choices = YES_OR_NO, help = "whether quotes enclose cells" },
   { "encoding", value = "NAME", help = "such as cp1252 or UTF-16, if not UTF-8" },
 }
 
@@ -67,11 +69,12 @@ local function to_number(option, word)
   local whole = option.type == "integer"
   local number = tonumber(word)
   if number and whole then number = math.tointeger(number) end
-  if number and number * 0 == 0 and number >= (option.min or number) and number <= (option.max or number) then
+  local min, max = option.min, option.max
+  if number and number * 0 == 0 and number >= (min or number) and number <= (max or number) then
     return number
   end
-  local low = option.min and (option.max and " from %.16g" or " of at least %.16g"):format(option.min)
-  local high = option.max and (option.min and " to %.16g" or " of at most %.16g"):format(option.max)
+  local low = min and (max and " from %.16g" or " of at least %.16g"):format(min)
+  local high = max and (min and " to %.16g" or " of at most %.16g"):format(max)
   local wanted = (whole and "a whole number" or "a number") .. (low or "") .. (high or "")
   return misuse("--%s is '%s', but must be %s", option[1], word, wanted)
 end
@@ -83,7 +86,8 @@ local function to_choice(option, word)
   for _, choice in ipairs(option.choices or { word }) do
     if choice:lower() == word:lower() then return choice end
   end
-  return misuse("--%s is '%s', but must be one of '%s'", option[1], word, table.concat(option.choices, "', '"))
+  local allowed = table.concat(option.choices, "', '")
+  return misuse("--%s is '%s', but must be one of '%s'", option[1], word, allowed)
 end
 
 ---@param option JobOption
@@ -94,7 +98,9 @@ local function convert(option, word)
   local convert_one = is_text and to_choice or to_number
   if option.type ~= "list" and option.type ~= "numbers" then return convert_one(option, word) end
   local items = {}
-  for item in (word .. ","):gmatch("%s*(.-)%s*,") do table.insert(items, convert_one(option, item)) end
+  for item in (word .. ","):gmatch("%s*(.-)%s*,") do
+    table.insert(items, convert_one(option, item))
+  end
   return items
 end
 
@@ -147,10 +153,13 @@ end
 ---@param positional string[]
 local function complete(spec, given, positional)
   local arguments = spec.arguments or {}
-  if #positional > #arguments then misuse("unexpected argument '%s'", positional[#arguments + 1]) end
+  local surplus = positional[#arguments + 1]
+  if surplus then misuse("unexpected argument '%s'", surplus) end
   for i, argument in ipairs(arguments) do
     given[key_of(argument[1])] = positional[i]
-    if not positional[i] and not argument.optional then misuse("%s is missing", argument[1]:upper()) end
+    if not positional[i] and not argument.optional then
+      misuse("%s is missing", argument[1]:upper())
+    end
   end
   for _, group in ipairs(spec.exclusive or {}) do
     local used = {}
@@ -160,7 +169,7 @@ local function complete(spec, given, positional)
   for _, option in ipairs(spec.options or {}) do
     local key = key_of(option[1])
     if given[key] == nil then given[key] = option.default end
-    if option.required and not given[key] then misuse("--%s %s is missing", option[1], option.value) end
+    if option.required and not given[key] then misuse("--%s is missing", option[1]) end
   end
 end
 
@@ -222,7 +231,7 @@ function options.help(spec, width)
   local about = spec.summary .. (spec.details and " " .. spec.details or "")
   local parts = { options.usage(spec), style.wrap(about, width, ""), style.definitions(own, width) }
   if reading[1] then
-    table.insert(parts, "If the file's form is not found by itself:\n" .. style.definitions(reading, width))
+    table.insert(parts, "If the file is ambiguous:\n" .. style.definitions(reading, width))
   end
   if spec.example then table.insert(parts, "Example:\n  " .. spec.example) end
   return table.concat(parts, "\n\n")

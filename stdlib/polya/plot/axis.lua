@@ -70,6 +70,12 @@ function Axis:share(position)
   return (position - self.low) / (self.high - self.low)
 end
 
+---@param share number
+---@return number position
+function Axis:at(share)
+  return self.low + share * (self.high - self.low)
+end
+
 ---@param cells integer
 ---@return table
 function Axis:cut(cells)
@@ -88,9 +94,11 @@ function axis.round_step(least)
 end
 
 ---@param x number
+---@param step? number between the ticks of a linear axis, which are all spelled alike
 ---@return string
-local function spell(x)
+local function spell(x, step)
   local text = ("%.14g"):format(x)
+  if step and step > 9e-6 and math.abs(x) < 1e-4 and x ~= 0 then return ("%.5f"):format(x) end
   if math.abs(x) >= 1e6 and #text:match("^-?(.-)0*$") <= 3 then text = ("%.3g"):format(x) end
   return (text:gsub("e%+?(%-?)0*", "e%1"))
 end
@@ -116,8 +124,9 @@ local function log_values(self, most)
     return multiples(low, high, axis.round_step((high - low) / most))
   end
   local step = math.max(1, axis.round_step(span / (most + 1)))
+  local factors = 3 * span <= most + 1 and { 1, 2, 5 } or span < 2 and { 1, 3 } or { 1 }
   for _, power in ipairs(multiples(self.low - step, self.high, step)) do
-    for _, factor in ipairs(3 * span <= most + 1 and { 1, 2, 5 } or span < 2 and { 1, 3 } or { 1 }) do
+    for _, factor in ipairs(factors) do
       local share = self:share(power + math.log(factor, 10))
       if share > -1e-9 and share < 1 + 1e-9 then table.insert(values, factor * 10 ^ power) end
     end
@@ -135,7 +144,8 @@ function Axis:ticks(most)
   end
   local step = axis.round_step((self.high - self.low) / most)
   for i, x in ipairs(self.log and log_values(self, most) or multiples(self.low, self.high, step)) do
-    ticks[i] = { at = self.log and math.log(x, 10) or x, text = spell(x) }
+    ticks[i] = self.log and { at = math.log(x, 10), text = spell(x) }
+      or { at = x, text = spell(x, step) }
   end
   return ticks
 end

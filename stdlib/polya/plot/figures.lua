@@ -17,7 +17,8 @@ end
 local function as_text(labels)
   local texts = {}
   for i = 1, #labels do
-    texts[i] = type(labels[i]) == "number" and ("%.15g"):format(labels[i]) or labels[i] or "(missing)"
+    local label = labels[i] or "(missing)"
+    texts[i] = type(label) == "number" and ("%.15g"):format(label) or label
   end
   return texts
 end
@@ -134,7 +135,8 @@ local function law_on_line(law)
   if #weights == 0 then return figure end
   local visible = weights:max() * 1e-4
   local function is_visible(_, i) return weights[i] >= visible end
-  table.insert(figure, { "stems", x = law:atoms():where(is_visible), y = weights:where(is_visible) })
+  local atoms = law:atoms():where(is_visible)
+  table.insert(figure, { "stems", x = atoms, y = weights:where(is_visible) })
   figure.ylabel = diffuse and "density; probability at atoms" or "probability"
   return figure
 end

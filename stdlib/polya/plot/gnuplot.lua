@@ -17,7 +17,7 @@ set tics out nomirror scale 0.6 textcolor rgb '#333333'
 set grid back lt 1 lc rgb '#E8E8E8' lw 1
 set palette defined (0 '#440154', 1 '#3B528B', 2 '#21918C', 3 '#5EC962', 4 '#FDE725')]]
 
-local PNG_SCALE, PIXELS_PER_INCH, CHARACTER_WIDTH, HEAT_CELLS = 2, 96, 7.5, 200
+local PIXELS_PER_INCH, CHARACTER_WIDTH, HEAT_CELLS, LONGEST_TEXT = 96, 7.5, 200, 160
 
 ---@type table<string, fun(width: integer, height: integer): string>
 local terminals = {
@@ -26,8 +26,8 @@ local terminals = {
     return options:format(width, height)
   end,
   png = function(width, height)
-    local options = "pngcairo size %d,%d font 'sans,10' fontscale %d linewidth %d pointscale %d"
-    return options:format(width * PNG_SCALE, height * PNG_SCALE, PNG_SCALE, PNG_SCALE, PNG_SCALE)
+    local options = "pngcairo size %d,%d font 'sans,10' fontscale 2 linewidth 2 pointscale 2 dl 2"
+    return options:format(2 * width, 2 * height) -- for dense screens
   end,
   pdf = function(width, height)
     local options = "pdfcairo size %gin,%gin font 'sans,14' linewidth 0.75 pointscale 0.75"
@@ -39,7 +39,8 @@ local terminals = {
 ---@param text any
 ---@return string
 local function quoted(text)
-  return "'" .. words.plain(text or ""):gsub("'", "''") .. "'"
+  local line = words.shorten(words.plain(text or ""), LONGEST_TEXT)
+  return "'" .. line:gsub("'", "''") .. "'"
 end
 
 ---Positions go to gnuplot as shares of their axis, so that no size of number upsets it.
@@ -76,7 +77,8 @@ local function data_rows(mark, panel)
       local left, right = share(panel.x, x - mark.width / 2), share(panel.x, x + mark.width / 2)
       rows[i] = table.concat({ left, share(panel.y, y), right, floor }, " ")
     else
-      local third = low and share(panel.y, low) or mark.sizes and 0.25 + 2.5 * mark.sizes[i] or floor
+      local size = mark.sizes and 0.25 + 2.5 * mark.sizes[i]
+      local third = low and share(panel.y, low) or size or floor
       rows[i] = share(panel.x, x) .. " " .. share(panel.y, y) .. " " .. third
     end
   end
@@ -89,9 +91,9 @@ end
 local function heat_rows(mark, panel)
   local rows, x, y = {}, panel.x, panel.y
   for i = 1, HEAT_CELLS do
-    local cells, up = {}, y.low + (y.high - y.low) * (i - 0.5) / HEAT_CELLS
+    local cells, up = {}, y:at((i - 0.5) / HEAT_CELLS)
     for j = 1, HEAT_CELLS do
-      local z = mark.height_at(x.low + (x.high - x.low) * (j - 0.5) / HEAT_CELLS, up)
+      local z = mark.height_at(x:at((j - 0.5) / HEAT_CELLS), up)
       cells[j] = z * 0 == 0 and ("%.3f"):format(mark.z:share(z)) or "NaN"
     end
     rows[i] = table.concat(cells, " ")
@@ -106,15 +108,16 @@ local function drawing_style(mark)
   if mark.shape == "heat" then
     return ("matrix using (($1+.5)/%d):(($2+.5)/%d):3 with image"):format(HEAT_CELLS, HEAT_CELLS)
   elseif mark.shape == "band" then
-    return ("using 1:2:3 with filledcurves fs transparent solid 0.22 noborder lc rgb '#%s'"):format(color)
-  elseif mark.shape == "boxes" then
-    local style = "using 1:2:1:3:4:2 with boxxyerror fs transparent solid 0.55 border lw 0.6 lc rgb '#%s'"
+    local style = "using 1:2:3 with filledcurves fs transparent solid 0.22 noborder lc rgb '#%s'"
     return style:format(color)
+  elseif mark.shape == "boxes" then
+    local style = "using 1:2:1:3:4:2 with boxxyerror fs transparent solid 0.55 border lw 0.6"
+    return ("%s lc rgb '#%s'"):format(style, color)
   elseif mark.shape == "stems" then
     local style = "using 1:3:(0):($2-$3) with vectors nohead lw %g lc rgb '#%s'"
     return style:format(#mark.x > 200 and 1 or 1.6, color)
   elseif mark.shape == "points" then
-    local size = (#mark.x > 2000 and 0.25 or #mark.x > 100 and 0.5 or 0.7) * (mark.thin and 0.7 or 1)
+    local size = #mark.x > 2000 and 0.25 or (#mark.x > 100 or mark.thin) and 0.5 or 0.7
     local style = mark.sizes and "1:2:3 with points ps variable" or "1:2 with points ps " .. size
     return ("using %s pt 7 lc rgb '#%s%s'"):format(style, #mark.x > 30 and "50" or "00", color)
   end
@@ -165,9 +168,10 @@ local function legend_place(panel, width, height)
     end
   end
   for corner, name in ipairs { "top right", "top left", "bottom right", "bottom left" } do
-    if crossed[corner] == false and wide < 0.8 and tall < 0.8 then return "inside vertical " .. name end
+    local is_free = crossed[corner] == false and wide < 0.8 and tall < 0.8
+    if is_free then return "inside vertical height 0 " .. name end
   end
-  return "bmargin center horizontal"
+  return "bmargin center horizontal height 0.7"
 end
 
 ---@param along Axis
@@ -193,10 +197,10 @@ local function add_axes(script, panel, width, height)
   add("set xtics %s %s", tick_slant(panel.x, width), tick_list(panel.x, math.max(3, width // 85)))
   add("set ytics %s", tick_list(panel.y, math.max(3, height // 55)))
   add("set grid %s ytics", panel.x.categories and "noxtics" or "xtics")
-  add("set rmargin %s", panel.heat and "12" or "3")
+  add("set rmargin %s", panel.heat and "9" or "3")
   if panel.heat then
     add("set cbtics %s", tick_list(panel.heat.z, math.max(3, height // 70)))
-    add("set cblabel %s", quoted(panel.heat.z.label))
+    add("set cblabel %s offset 1.5, 0", quoted(panel.heat.z.label))
   end
   if #panel.legend == 0 then return add("unset key") end
   add("set key %s Left reverse samplen 2 spacing 1.15", legend_place(panel, width, height))
@@ -210,7 +214,8 @@ local function add_marks(script, panel)
     local rows = table.concat((mark.shape == "heat" and heat_rows or data_rows)(mark, panel), "\n")
     if rows:find("%d") then
       table.insert(script, ("$mark%d << END\n"):format(i) .. rows .. "\nEND")
-      table.insert(plots, ("$mark%d %s title %s"):format(i, drawing_style(mark), quoted(mark.label)))
+      local title = quoted(mark.label)
+      table.insert(plots, ("$mark%d %s title %s"):format(i, drawing_style(mark), title))
     end
     if mark.shape == "stems" and #mark.x <= 200 and rows:find("%d") then
       local heads = "$mark%d using 1:2 with points pt 7 ps 0.45 lc rgb '#%s' notitle"
@@ -227,7 +232,7 @@ local function script_of(scene, format)
   local rows, several = math.ceil(#scene.panels / scene.columns), #scene.panels > 1
   local width = scene.width or (scene.columns > 1 and 460 * scene.columns or 720)
   local height = scene.height or (several and 340 * rows + (scene.title and 30 or 0) or 440)
-  local script = { ("set terminal %s noenhanced"):format(terminals[format](width, height)), SETTINGS }
+  local script = { "set terminal " .. terminals[format](width, height) .. " noenhanced", SETTINGS }
   if several or scene.title then
     local title = scene.title and "title " .. quoted(scene.title) .. " noenhanced" or ""
     table.insert(script, ("set multiplot layout %d,%d %s"):format(rows, scene.columns, title))
@@ -242,7 +247,8 @@ end
 ---A path for a scratch file, which goes when its variable is closed.
 ---@return {path: string}
 local function scratch()
-  return setmetatable({ path = os.tmpname() }, { __close = function(self) os.remove(self.path) end })
+  local path = os.tmpname()
+  return setmetatable({ path = path }, { __close = function() os.remove(path) end })
 end
 
 ---@param scene Scene
@@ -257,7 +263,7 @@ function gnuplot.render(scene, format)
   local succeeded, _, code = pipe:close()
   if succeeded then return picture end
   if code == 127 then
-    core.raise("plot: writing a picture needs gnuplot, which is not installed (Debian: gnuplot-nox)")
+    core.raise("plot: a file needs gnuplot, which is not installed (Debian: gnuplot-nox)")
   end
   local file <close> = assert(io.open(log.path))
   return core.raise("plot: gnuplot failed: " .. (file:read("a"):match("([^\n]+)%s*$") or code))

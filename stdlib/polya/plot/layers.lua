@@ -150,7 +150,7 @@ function kinds.bars.mark(layer, panel)
   return mark
 end
 
----Freedman and Diaconis's width, rounded, for 8 to 100 bins.
+---Freedman and Diaconis's width, rounded, for at most 100 bins.
 ---@param x any finite
 ---@param bins? integer
 ---@return {low: number, high: number, cells: integer}
@@ -163,7 +163,7 @@ local function choose_bins(x, bins)
   if bins then return { low = low, high = high, cells = bins } end
   local quartiles = x:quantile { 0.25, 0.75 }
   local ideal = 2 * (quartiles[2] - quartiles[1]) / #x ^ (1 / 3)
-  local width = axis.round_step(math.max((high - low) / 100, math.min(ideal, (high - low) / 8) / 1.5))
+  local width = axis.round_step(math.max((high - low) / 100, math.min(ideal, (high - low) / 12)))
   if (x - x // 1):max() == 0 then -- each bin holds equally many whole numbers
     width = math.max(width, 1)
     low = low // width * width - 0.5
@@ -198,7 +198,8 @@ end
 ---@return fun(position: number): integer?
 local function cells_around(centres, along)
   if #(0 * centres):missing() > 0 then
-    core.raise(("plot: a heat map's %s must be finite, and above 0 on a log scale"):format(along.name))
+    local message = "plot: a heat map's %s must be finite, and above 0 on a log scale"
+    core.raise(message:format(along.name))
   end
   local order = centres:order()
   local sorted, edges = centres:select(order), {}
@@ -272,8 +273,12 @@ end
 function layers.mark(layer, panel)
   local kind, named = kind_of(layer), {}
   for key, value in pairs(layer) do named[key] = key ~= 1 and value or nil end
-  local allowed = table.move(kind.fields, 1, #kind.fields, #layers.STYLE + 1, { table.unpack(layers.STYLE) })
+  local allowed = { table.unpack(kind.fields) }
+  table.move(layers.STYLE, 1, #layers.STYLE, #allowed + 1, allowed)
   core.check_options(named, allowed, ("plot: in '%s'"):format(layer[1]))
+  if layer.bins and not (math.type(layer.bins) and layer.bins >= 1 and layer.bins <= 1e4) then
+    core.raise(("plot: bins must be a whole number from 1 to 10000, but is %s"):format(layer.bins))
+  end
   if layer.color and layer.color ~= "grey" and not math.tointeger(layer.color) then
     core.raise(('plot: color must be a whole number or "grey", but is %s'):format(layer.color))
   end

@@ -90,7 +90,8 @@ local function thin(mark, panel)
     if mark.sizes then keep(mark, (-mark.sizes):order()) end
     keep(mark, core.thin(mark.x, mark.y, panel.x:cut(POINT_CELLS), panel.y:cut(POINT_CELLS)))
   elseif mark.shape == "band" then
-    local upper, both = core.thin(mark.x, mark.y, across), core.thin(mark.x, mark.low, across):totable()
+    local upper = core.thin(mark.x, mark.y, across)
+    local both = core.thin(mark.x, mark.low, across):totable()
     keep(mark, core.array(table.move(upper, 1, #upper, #both + 1, both)):sorted())
   elseif mark.shape == "line" or mark.shape == "stems" or mark.shape == "boxes" then
     if mark.shape ~= "line" then keep(mark, mark.x:order()) end
@@ -174,7 +175,8 @@ local function whole_option(options, name, low, high)
   if value == nil or math.type(value) and value % 1 == 0 and value >= low and value <= high then
     return value and math.tointeger(value)
   end
-  return core.raise(("plot: %s must be a whole number from %d to %d, but is %s"):format(name, low, high, value))
+  local message = "plot: %s must be a whole number from %d to %d, but is %s"
+  return core.raise(message:format(name, low, high, value))
 end
 
 ---@param what any a value or a figure

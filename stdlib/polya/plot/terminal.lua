@@ -63,16 +63,24 @@ function draw.stems(area, _, x, y, panel)
   for i = 1, #x do area:segment(x[i], panel.y:share(floor_of(panel)), x[i], y[i]) end
 end
 
----Boxes that share the panel with other marks are outlined, so that those show.
+---Boxes that share the panel with other marks are only shaded, so that those show.
+---@param panel Panel
+---@return boolean
+local function shades_boxes(panel)
+  return #panel.marks > math.max(panel.bars, 1)
+end
+
 function draw.boxes(area, mark, x, y, panel)
   local half, floor = mark.width / (panel.x.high - panel.x.low) / 2, panel.y:share(floor_of(panel))
   for i = 1, #x do
-    local left, right = math.max(x[i] - half, 0), math.min(x[i] + half, 1)
-    if y[i] ~= floor and left <= right then
-      area:segment(left, y[i], right, y[i])
-      local step = #panel.marks > panel.bars and #panel.marks > 1 and 1 or 0.25 / area.columns
-      for across = left, right, step do area:segment(across, floor, across, y[i]) end
-      area:segment(right, floor, right, y[i])
+    local is_drawn = y[i] ~= floor and (x[i] + y[i]) * 0 == 0
+    local left, right = math.max(x[i] - half, 0), is_drawn and math.min(x[i] + half, 1) or -1
+    for across = is_drawn and left or 0, right, 0.25 / area.columns do
+      if shades_boxes(panel) then
+        area:shade(across, math.min(floor, y[i]), math.max(floor, y[i]), "░")
+      else
+        area:segment(across, floor, across, y[i])
+      end
     end
   end
 end
@@ -104,9 +112,7 @@ local function draw_heat(area, page, panel, mark)
   for row = 0, area.rows - 1 do
     for column = 0, area.columns - 1 do
       local x, y = (column + 0.5) / area.columns, (row + 0.5) / area.rows
-      local z = mark.z:share(mark.height_at(
-        panel.x.low + x * (panel.x.high - panel.x.low), panel.y.low + y * (panel.y.high - panel.y.low)
-      ))
+      local z = mark.z:share(mark.height_at(panel.x:at(x), panel.y:at(y)))
       if z * 0 == 0 and page.colour then
         area.papers[area:cell(x, y)] = "48;5;" .. pick(HEAT_PAPERS, z)
       elseif z * 0 == 0 then
@@ -153,7 +159,7 @@ local function x_axis(along, margin, columns)
   for _, tick in ipairs(along:ticks(math.max(2, columns // 9))) do
     local column, text = canvas.index_of(along:share(tick.at), columns) + 1, words.plain(tick.text)
     local width = core.text_width(text)
-    local start = math.min(margin + column + 1 - (width + 1) // 2, margin + columns + 2 - width)
+    local start = math.min(margin + column + 1 - width // 2, margin + columns + 2 - width)
     if start > core.text_width(labels) then
       rule[column], labels = "┬", words.pad(labels, start) .. text
     end
@@ -176,19 +182,28 @@ end
 
 local SAMPLES = { line = "⠒⠒⠒", points = "⠂⠄⠁", stems = "⡆⡄⡇", boxes = "⣶⣿⣤", band = "░░░" }
 
+---@param page Page
+---@param panel Panel
+---@param mark Mark
+---@return string
+local function sample_of(page, panel, mark)
+  local symbol = symbol_of(page, panel, mark)
+  if symbol then return (mark.shape == "line" and "⠒%s⠒" or " %s "):format(symbol) end
+  if mark.shape == "boxes" and shades_boxes(panel) then return SAMPLES.band end
+  return mark.dashed and "⠒ ⠒" or SAMPLES[mark.shape] or "   "
+end
+
 ---@param lines string[]
 ---@param page Page
 ---@param panel Panel
 local function add_legend(lines, page, panel)
   local room = 0
   for _, mark in ipairs(panel.legend) do
-    local symbol = symbol_of(page, panel, mark)
-    local sample = mark.dashed and "⠒ ⠒" or SAMPLES[mark.shape] or "   "
-    if symbol then sample = mark.shape == "line" and "⠒" .. symbol .. "⠒" or " " .. symbol .. " " end
+    local sample = canvas.paint(sample_of(page, panel, mark), ink_of(page, mark))
     local label = words.shorten(words.plain(mark.label), page.width - 8)
     local width = core.text_width(label) + 7
     if width > room then lines[#lines + 1], room = "", page.width end
-    lines[#lines] = lines[#lines] .. "   " .. canvas.paint(sample, ink_of(page, mark)) .. " " .. label
+    lines[#lines] = lines[#lines] .. "   " .. sample .. " " .. label
     room = room - width
   end
   if panel.heat then table.insert(lines, "   " .. heat_key(page, panel.heat)) end
@@ -236,9 +251,10 @@ local function add_named_bars(lines, page, panel)
     margin = math.max(margin, core.text_width(names[i]))
   end
   if panel.y.label then table.insert(lines, (" "):rep(margin + 2) .. words.plain(panel.y.label)) end
+  local longest, ink = 8 * (page.width - margin - 12), ink_of(page, mark)
   for i, y in ipairs(mark.y) do
-    local eighths = y == y and canvas.index_of(panel.y:share(y), 8 * (page.width - margin - 12)) or 0
-    local bar = canvas.paint(("█"):rep(eighths // 8) .. (EIGHTHS[eighths % 8] or ""), ink_of(page, mark))
+    local eighths = y * 0 == 0 and canvas.index_of(panel.y:share(y), longest) or 0
+    local bar = canvas.paint(("█"):rep(eighths // 8) .. (EIGHTHS[eighths % 8] or ""), ink)
     local value = y ~= y and "" or (y % 1 == 0 and "%.15g" or "%.3g"):format(y)
     table.insert(lines, ("%s │%s %s"):format(words.pad(names[mark.x[i]], margin, true), bar, value))
   end
@@ -257,7 +273,8 @@ function terminal.render(scene)
   for _, panel in ipairs(scene.panels) do
     if lines[1] then table.insert(lines, "") end
     if panel.title then table.insert(lines, centred(panel.title, page.width)) end
-    local sideways = panel.x.categories and #panel.marks == 1 and panel.y.low == 0 and not panel.y.log
+    local from_zero = panel.y.low == 0 and not panel.y.log
+    local sideways = panel.x.categories and #panel.marks == 1 and from_zero
     local add = sideways and add_named_bars or add_axes_and_marks
     add(lines, page, panel)
     add_legend(lines, page, panel)

@@ -68,8 +68,8 @@ local function table_of(rows, said)
   local shown = text.shown_rows(#rows, MOST_ROWS, END_ROWS)
   local lines = table_rows(getmetatable(rows).__state(rows), shown)
   if #shown < #rows then
-    local gap = ("… %d more rows …"):format(#rows - #shown)
-    table.insert(lines, END_ROWS + 2, "<tr>" .. element(('td colspan="%d"'):format(#rows:names()), gap))
+    local gap, cell = ("… %d more rows …"):format(#rows - #shown), 'td colspan="%d"'
+    table.insert(lines, END_ROWS + 2, "<tr>" .. element(cell:format(#rows:names()), gap))
   end
   local grid = '<div class="scroll"><table>\n' .. table.concat(lines, "\n") .. "\n</table></div>"
   if #rows >= FOLDED_FROM then
@@ -93,7 +93,8 @@ local function section(part, said)
     local picture = part.svg:match("<svg.*"):gsub("<title>.-</title>", "")
     return ('<figure aria-label="%s">%s</figure>'):format(part.name, picture)
   end
-  return part.kind ~= "finding" and element(part.kind == "heading" and "h2" or "p", part.text) or nil
+  if part.kind == "finding" then return nil end
+  return element(part.kind == "heading" and "h2" or "p", part.text)
 end
 
 ---A heading that stood above findings alone has nothing left under it.
@@ -124,8 +125,8 @@ function html.render(report)
     if not is_bare_heading(report.parts, i) then page[#page + 1] = section(part, said) end
   end
   local origin = ("Made by polya %s with seed %d, by the command"):format(core.version, report.seed)
-  table.insert(page, "<footer>" .. element("p", origin) .. element("pre", report.command) .. "</footer>")
-  return table.concat(page, "\n") .. "\n</html>\n"
+  table.insert(page, "<footer>" .. element("p", origin) .. element("pre", report.command))
+  return table.concat(page, "\n") .. "</footer>\n</html>\n"
 end
 
 return html
