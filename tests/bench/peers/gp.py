@@ -37,7 +37,8 @@ def time_series(n):
     x, y = curve(n, 1)
     order = x[:, 0].argsort()
     x, y = 1000 * x[order, 0], y[order]
-    term = celerite2.terms.Matern32Term(sigma=1, rho=1000)
+    # This term only approximates the kernel, and with the default eps not closely at this scale.
+    term = celerite2.terms.Matern32Term(sigma=1, rho=1000, eps=1e-7)
     return lambda: celerite2.GaussianProcess(term, t=x, yerr=0.1), y
 
 
