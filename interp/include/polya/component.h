@@ -76,7 +76,8 @@ typedef struct polya_component {
      * fields to those that POLYA_CERTAINTY members with these parameters would give.
      */
     void (*realise)(const polya_model *model, polya_clusters clusters, size_t k, polya_rng *rng);
-    /* Optional, for speed. As `score`, but as if the row had left `own`, which has other members. */
+    /* Optional, for speed. As `score`, but as if the row had left `own`, which has other members.
+     */
     void (*score_member)(const polya_model *model, polya_clusters clusters, size_t count,
                          const double *row, size_t own, double *scores);
 
@@ -91,9 +92,14 @@ typedef struct polya_component {
     /* Optional. Of one coordinate of the outcome; either may be infinite or NaN. */
     void (*moments)(const polya_model *model, polya_clusters clusters, size_t k, size_t coordinate,
                     double *mean, double *variance);
+    /* Narrows the range of one coordinate, which starts out infinite. Needed if it is discrete. */
+    void (*support)(const polya_model *model, size_t coordinate, double *low, double *high);
 } polya_component;
 
 #define POLYA_CERTAINTY 1e8
+
+/* No number in a row is larger, so squares and their ratios stay finite. */
+#define POLYA_MAX_DATUM 1e100
 
 extern const polya_interface polya_component_interface;
 

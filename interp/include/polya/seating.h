@@ -19,7 +19,6 @@ typedef struct polya_seats {
     polya_clusters members; /* a field for each group */
     polya_clusters own;     /* the prior's fields */
     double latent;          /* the prior's, and saved with the clustering */
-    double notes[3];        /* the prior's, and zero in a clustering that was read from a file */
 } polya_seats;
 
 /* Two clusters and their union, in the first slots of a table of their own. */
@@ -55,10 +54,10 @@ typedef struct polya_seating {
                                     double *log_probability);
     /*
      * After `begin`. Draws a group's random weights: of its clusters, then of the first `unseen`
-     * others in size-biased order, then of all the rest.
+     * others in size-biased order, then of all the rest. `common` repeats for every group.
      */
-    void (*draw_weights)(const polya_seats *seats, size_t group, size_t unseen, polya_rng *rng,
-                         double *weights);
+    void (*draw_weights)(const polya_seats *seats, size_t group, size_t unseen, polya_rng *common,
+                         polya_rng *rng, double *weights);
 } polya_seating;
 
 extern const polya_interface polya_seating_interface;
