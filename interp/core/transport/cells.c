@@ -45,7 +45,7 @@ static double absolute_weight(const line_atoms *atoms)
 double walk_rounding(const atom_walk *walk)
 {
     const double count = (double)(walk->plus->count + walk->minus->count);
-    return (DBL_EPSILON + count * (double)LDBL_EPSILON) *
+    return (8 * DBL_EPSILON + count * (double)LDBL_EPSILON) *
            (absolute_weight(walk->plus) + absolute_weight(walk->minus));
 }
 

@@ -1,4 +1,4 @@
-/* Norms on the line: of atoms by one sweep, and with a diffuse part by cutting it into cells. */
+/* BL on the line: of atoms by one sweep, and with a diffuse part by cutting it into cells. */
 #include "core/transport/line.h"
 
 #include <float.h>
@@ -64,17 +64,5 @@ polya_status line_bl(const line_measure *measure, double scale, double tolerance
     const double noise = table_error(measure, scale) + list.rounding;
     POLYA_TRY(squeeze_norm(&list, scale, (accuracy){tolerance, noise / 100}, norm));
     norm->error += noise;
-    return POLYA_OK;
-}
-
-polya_status line_variation(const line_measure *measure, estimate *norm)
-{
-    OWNED_CELL_LIST list = {0};
-    POLYA_TRY(cell_list_cut(measure, &list));
-    double sum = 0, before = 0;
-    for (const cell *c = list.cells; c < list.cells + list.count; before = c++->last)
-        sum += fabs(c->first - before) + fabs(c->last - c->first);
-    norm->value = sum + fabs(list.total - before);
-    norm->error = table_error(measure, 0) + (double)list.count * DBL_EPSILON;
     return POLYA_OK;
 }

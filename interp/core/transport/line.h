@@ -1,4 +1,4 @@
-/* Norms of a signed measure on the line that has atoms and a diffuse part. */
+/* The BL norm of a signed measure on the line that has atoms and a diffuse part. */
 #ifndef POLYA_TRANSPORT_LINE_H
 #define POLYA_TRANSPORT_LINE_H
 
@@ -26,8 +26,5 @@ typedef struct line_measure {
 
 /* With a diffuse part, it stops when its bounds agree to the relative `tolerance`. */
 polya_status line_bl(const line_measure *measure, double scale, double tolerance, estimate *norm);
-
-/* The mass of the positive part plus that of the negative part. */
-polya_status line_variation(const line_measure *measure, estimate *norm);
 
 #endif

@@ -116,8 +116,9 @@ static double locate(const climber *it, double level)
 
 static double quantile(const climber *it, double level)
 {
-    return it->at_atom ? it->position
-                       : panel_point(&it->table.panels[it->panel], locate(it, level));
+    return it->at_atom || !it->table.panels
+               ? it->position
+               : panel_point(&it->table.panels[it->panel], locate(it, level));
 }
 
 /* Two stretches over the same levels. The integral runs along the first, which is not an atom. */
