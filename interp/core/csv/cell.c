@@ -121,7 +121,7 @@ static unsigned read_unsigned(scanner in, char decimal, double *number)
     return isfinite(*number) ? seen : 0;
 }
 
-unsigned cell_number(const char *cell, char decimal, double *number)
+unsigned polya_cell_number(const char *cell, char decimal, double *number)
 {
     scanner in = {.next = cell};
     const bool negative = take(&in, "-") || take(&in, MINUS_SIGN);
@@ -225,5 +225,5 @@ bool cell_needs_guard(const char *text)
     cell_trim(text, &trimmed);
     return cell_is_missing(text, NULL, true) || strchr("=+-@`\r\n", text[0]) ||
            trimmed < strlen(text) || strstr(text, NO_BREAK_SPACE) ||
-           cell_number(text, '.', &number) || cell_number(text, ',', &number);
+           polya_cell_number(text, '.', &number) || polya_cell_number(text, ',', &number);
 }

@@ -16,7 +16,7 @@ enum {
 };
 
 /* 0 unless the whole cell is a number with this decimal mark, which is '.' or ','. */
-unsigned cell_number(const char *cell, char decimal, double *number);
+unsigned polya_cell_number(const char *cell, char decimal, double *number);
 
 static inline char other_decimal(char decimal)
 {

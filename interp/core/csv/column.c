@@ -21,7 +21,7 @@ typedef struct reading {
 static inline unsigned read_cell(const reading *self, const char *cell, double *number)
 {
     const bool marked = self->markers && cell_is_missing(cell, self->markers, true);
-    const unsigned seen = marked ? 0 : cell_number(cell, self->decimal, number);
+    const unsigned seen = marked ? 0 : polya_cell_number(cell, self->decimal, number);
     if (seen)
         return seen;
     *number = NAN;

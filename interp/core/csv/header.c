@@ -21,7 +21,7 @@ typedef struct below {
 bool csv_is_quantity(const char *cell)
 {
     double number;
-    return cell_number(cell, '.', &number) || cell_number(cell, ',', &number) ||
+    return polya_cell_number(cell, '.', &number) || polya_cell_number(cell, ',', &number) ||
            cell_date(cell, &number);
 }
 

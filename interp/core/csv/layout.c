@@ -183,8 +183,8 @@ static void find_decimal(csv_layout *layout, const csv_options *options)
         const char *cell = row->cells;
         for (size_t j = 0; j < row->extent; j++, cell += strlen(cell) + 1) {
             double number;
-            const bool point = cell_number(cell, '.', &number),
-                       comma = cell_number(cell, ',', &number);
+            const bool point = polya_cell_number(cell, '.', &number),
+                       comma = polya_cell_number(cell, ',', &number);
             points += point && !comma;
             commas += comma && !point;
         }

@@ -115,7 +115,7 @@ static polya_status read_text(csv_text text, csv_options options, polya_value *r
     return polya_table_give(table, "decimal", polya_text_new(&layout.decimal, 1));
 }
 
-polya_status csv_read_table(const char *bytes, size_t length, const csv_options *options,
+polya_status polya_csv_read(const char *bytes, size_t length, const csv_options *options,
                             polya_value *result)
 {
     if ((double)length > MAX_BYTES)

@@ -34,7 +34,7 @@ static polya_status has_decimal_commas(csv_text sample, csv_options *options)
     const csv_row *example = NULL, *name = NULL;
     for (const csv_row *row = lines.rows; row < lines.rows + lines.count; row++) {
         double number;
-        if (cell_number(row->cells, ',', &number)) {
+        if (polya_cell_number(row->cells, ',', &number)) {
             numbers++;
             with_comma += strchr(row->cells, ',') != NULL;
             example = example || !strchr(row->cells, ',') ? example : row;

@@ -24,11 +24,11 @@ typedef struct csv_options {
  * `lines` (each row's line in the text), `decimal`, and `doubtful`: the header's line, if nothing
  * tells it from a row of data.
  */
-polya_status csv_read_table(const char *bytes, size_t length, const csv_options *options,
+polya_status polya_csv_read(const char *bytes, size_t length, const csv_options *options,
                             polya_value *result);
 
 /* The columns are arrays or labels with `rows` items, and there is a text in `names` for each. */
-polya_status csv_write_table(FILE *out, const polya_table *names, const polya_table *columns,
+polya_status polya_csv_write(FILE *out, const polya_table *names, const polya_table *columns,
                              size_t rows);
 
 #endif

@@ -24,7 +24,7 @@ static void write_number(FILE *out, double number)
         fprintf(out, "%lld", (long long)number);
     } else {
         snprintf(text, sizeof text, "%.*g", DBL_DIG, number);
-        if (!cell_number(text, '.', &back) || back != number) /* long integers read as ids */
+        if (!polya_cell_number(text, '.', &back) || back != number) /* long integers read as ids */
             snprintf(text, sizeof text, fabs(number) < 0x1p53 ? "%.17g" : "%.16e", number);
         fputs(text, out);
     }
@@ -62,7 +62,7 @@ static polya_status write_cell(FILE *out, polya_value cell, bool is_last)
     return POLYA_OK;
 }
 
-polya_status csv_write_table(FILE *out, const polya_table *names, const polya_table *columns,
+polya_status polya_csv_write(FILE *out, const polya_table *names, const polya_table *columns,
                              size_t rows)
 {
     const size_t width = columns->count;

@@ -68,7 +68,7 @@ static polya_status read_csv(void *self, const polya_value *args, polya_value *r
     POLYA_SCRATCH char *bytes = NULL;
     size_t length;
     POLYA_TRY(polya_read_file(path, &bytes, &length));
-    const polya_status status = csv_read_table(bytes, length, &options, result);
+    const polya_status status = polya_csv_read(bytes, length, &options, result);
     if (status != POLYA_INVALID && status != POLYA_LIMIT)
         return status;
     return POLYA_FAIL(status, "%s: %s", strcmp(path, "-") ? path : "standard input",
@@ -78,7 +78,7 @@ static polya_status read_csv(void *self, const polya_value *args, polya_value *r
 static polya_status write_table(FILE *out, void *context)
 {
     const polya_value *args = context;
-    return csv_write_table(out, args[1].object, args[2].object, (size_t)args[3].number);
+    return polya_csv_write(out, args[1].object, args[2].object, (size_t)args[3].number);
 }
 
 static polya_status write_csv(void *self, const polya_value *args, polya_value *result)

@@ -24,7 +24,7 @@ typedef bool reader(const char *text, char decimal, double *number);
 
 static bool read_number(const char *text, char decimal, double *number)
 {
-    return cell_number(text, decimal, number);
+    return polya_cell_number(text, decimal, number);
 }
 
 static bool read_date(const char *text, char decimal, double *year)
