@@ -34,7 +34,8 @@ check.test("evidence, discovery and latent mass match high-precision quadrature"
     check.close(posterior:latent_mass():mean(), case[5], 1e-8)
   end
   local on_line = ngg{alpha = 2, sigma = 0.5, base = law.normal(0, 2)}
-  check.close(on_line:update(tally({0, 1, 2, 4.5}, {4, 2, 1, 1})):log_evidence(), -18.5520224668, 1e-9)
+  check.close(on_line:update(tally({0, 1, 2, 4.5}, {4, 2, 1, 1})):log_evidence(),
+    -18.5520224668, 1e-9)
 end)
 
 check.test("fits to the aerobic Naegleria library", function()
@@ -60,7 +61,9 @@ end)
 check.test("partitions' probabilities sum to 1", function()
   for _, prior in ipairs(priors()) do
     local total = 0
-    each_partition(6, function(labels) total = total + math.exp(prior:update(labels):log_evidence()) end)
+    each_partition(6, function(labels)
+      total = total + math.exp(prior:update(labels):log_evidence())
+    end)
     check.close(total, 1, 1e-11, tostring(prior))
   end
 end)
@@ -130,7 +133,7 @@ end)
 check.test("a spectrum comes first, and its labels are 1 to k", function()
   local model = dp{alpha = 2}:update(small)
   check.fails("cannot follow the 8 observations", model.update, model, small)
-  check.fails("no values", function() return dp{alpha = 2, base = law.normal(0, 1)}:update(small) end)
+  check.fails("no values", model.update, dp{alpha = 2, base = law.normal(0, 1)}, small)
   check.close(model:update{4, 9}:log_evidence(),
     dp{alpha = 2}:update(tally.counts{1, 1, 2, 5, 1}):log_evidence(), 1e-14)
 end)

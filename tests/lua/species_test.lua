@@ -90,7 +90,8 @@ check.test("accumulation curves", function()
     check.close(curve.discovery[i], model:discovery(more), 1e-10)
     check.equal(curve.low[i], 4 + model:new_law(more):quantile(0.1))
   end
-  check.contains(dp{alpha = 1}:accumulation{10, 1e6}, "From n = 1000000 on, the figures are approximate")
+  check.contains(dp{alpha = 1}:accumulation{10, 1e6},
+    "From n = 1000000 on, the figures are approximate")
   check.fails("ascending", model.accumulation, model, {5, 3})
   check.fails("level is 2", model.accumulation, model, 10, {level = 2})
   check.fails("more is -1", model.accumulation, model, -1)
