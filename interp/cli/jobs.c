@@ -7,7 +7,7 @@
 
 #include <lauxlib.h>
 
-#include "cli/run.h"
+#include "cli/modules.h"
 
 static int is_script(const struct dirent *entry)
 {

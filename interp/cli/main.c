@@ -12,6 +12,7 @@
 #include "cli/editor.h"
 #include "cli/interrupt.h"
 #include "cli/jobs.h"
+#include "cli/modules.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/run.h"
@@ -43,6 +44,7 @@ static void open_libraries(lua_State *L, const command_line *line)
     lua_pushboolean(L, line->has[OPTION_NO_ENVIRONMENT]);
     lua_setfield(L, LUA_REGISTRYINDEX, "LUA_NOENV");
     luaL_openlibs(L);
+    modules_shelter(L);
     luaL_requiref(L, "polya", luaopen_polya, true);
     lua_pop(L, 1);
     interrupt_install(L);

@@ -7,23 +7,9 @@
 #include <lauxlib.h>
 
 #include "cli/interrupt.h"
+#include "cli/modules.h"
 #include "cli/progress.h"
 #include "polya/work.h"
-
-/* The user may have reassigned the global `require`, so the first call keeps the real one. */
-void push_from_module(lua_State *L, const char *module, const char *name)
-{
-    if (lua_getfield(L, LUA_REGISTRYINDEX, "polya.require") == LUA_TNIL) {
-        lua_pop(L, 1);
-        lua_getglobal(L, "require");
-        lua_pushvalue(L, -1);
-        lua_setfield(L, LUA_REGISTRYINDEX, "polya.require");
-    }
-    lua_pushstring(L, module);
-    lua_call(L, 1, 1);
-    lua_getfield(L, -1, name);
-    lua_remove(L, -2);
-}
 
 static int explain(lua_State *L)
 {

@@ -17,7 +17,4 @@ bool run_call(lua_State *L, int arguments, int results);
 bool run_string(lua_State *L, const char *code, const char *chunk_name);
 bool run_file(lua_State *L, const char *path, int arguments);
 
-/* Pushes require(module)[name]. */
-void push_from_module(lua_State *L, const char *module, const char *name);
-
 #endif

@@ -65,6 +65,14 @@ check.test("a value that cannot print is an error, and the prompt goes on", func
   check.contains(output, "42")
 end)
 
+check.test("the user may take Lua's own names", function()
+  local output = session("table, type, next, load, require, io, math = 1, 2, 3, 4, 5, 6, 7\n"
+    .. "{table, type}\nframe{{'height', {1.5}}}\nnothing()\n?dp")
+  for _, part in ipairs({ "{1, 2}", "height\n", "global 'nothing'", "Dirichlet" }) do
+    check.contains(output, part)
+  end
+end)
+
 check.test("slips get a suggestion", function()
   local output = session([[
 local genes = {1, 1, 2}
@@ -89,6 +97,10 @@ check.test("an error in a script quotes the user's lines and nothing of ours", f
   check.contains(output, "absent.csv")
   check.contains(output, "\n  study.lua:2 | local f = csv.read('absent.csv')\n  study.lua:4 | go()")
   assert(not output:find("share/polya") and not output:find("[C]", 1, true), output)
+end)
+
+check.test("an error in the last step of an expression is on its own line", function()
+  check.contains(session("absent.field -- a comment"), "input 1:1 | absent.field")
 end)
 
 check.test("endless recursion gives a short message", function()

@@ -42,6 +42,17 @@ local function capture(names)
     table.concat(fields, ", "))
 end
 
+-- Drops closing comments, so that more code can follow on the same line.
+---@param code string
+---@return string
+local function without_trailer(code)
+  local tokens, length = lexer.tokens(code), #code
+  while tokens[#tokens].kind == "space" or tokens[#tokens].kind == "comment" do
+    length = length - #table.remove(tokens).text
+  end
+  return code:sub(1, length)
+end
+
 -- One line, so that the input keeps its line numbers.
 ---@param names string[]
 ---@return string
@@ -93,7 +104,8 @@ function Scope:compile(code, chunk_name, is_expression)
   local wrapper, problem
   if is_expression then
     -- A bare `return` would make a tail call, and an error would lose the user's line.
-    wrapper, problem = self:wrap("return polya_pass(" .. code .. "\n)", names, chunk_name)
+    local body = "return polya_pass(" .. without_trailer(code) .. ")"
+    wrapper, problem = self:wrap(body, names, chunk_name)
   elseif code:find("local") then
     wrapper = self:wrap(code .. capture(names), names, chunk_name)
   end
