@@ -74,6 +74,20 @@ polya_status gp_gradient(const gp_process *gp, double *gradient)
     return POLYA_OK;
 }
 
+polya_status gp_level_shares(const gp_process *gp, double *shares)
+{
+    gp_sensitivity rows;
+    POLYA_SCRATCH double *block = allocate_sensitivity(&gp->data, &rows);
+    POLYA_NEED(block);
+    POLYA_TRY(gp->method->sensitivity(gp, &rows));
+    double total = 0;
+    for (size_t row = 0; row < gp->data.count; row++)
+        total += rows.weights[row];
+    for (size_t row = 0; row < gp->data.count; row++)
+        shares[row] = rows.weights[row] / total;
+    return POLYA_OK;
+}
+
 polya_status gp_leave_one_out(const gp_process *gp, double *mean, double *sd, double *log_pdf)
 {
     gp_sensitivity rows;

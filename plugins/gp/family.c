@@ -3,6 +3,7 @@
 
 #include "evidence.h"
 #include "scales.h"
+#include "start.h"
 
 enum { KERNEL, NOISE_SD, MEAN, INDUCING };
 enum { X, Y, OPTIONS };
@@ -44,6 +45,16 @@ static void destroy(polya_model *model)
     if (model->state)
         gp_free(model->state);
     polya_free(model->state);
+}
+
+/* Leaves out the inducing points, which may be thousands. */
+static void title(const polya_model *model, FILE *out)
+{
+    for (size_t i = KERNEL; i <= MEAN; i++) {
+        fprintf(out, "%s%s = ", i == KERNEL ? "gp{" : ", ", model->family->params[i].name);
+        polya_describe(model->params[i], out);
+    }
+    fputs("}", out);
 }
 
 static void describe(const polya_model *model, FILE *out)
@@ -113,10 +124,11 @@ static polya_status start(const polya_model *prior, const polya_value *data, siz
     POLYA_NEED(at);
     polya_model_coordinates(prior, at);
     POLYA_TRY(gp_data_append(&rows, batch_of(data), gp->mean));
-    if (rows.count > 0)
+    bool found = false;
+    if (rows.count > 0) {
         POLYA_TRY(polya_kernel_check(gp->kernel, rows.dimension));
-    bool found;
-    POLYA_TRY(gp_start(gp, &rows, attempt, at, &found));
+        POLYA_TRY(gp_start(gp, &rows, attempt, at, &found));
+    }
     *suggestion = NULL;
     return found ? polya_model_at(prior, at, suggestion) : POLYA_OK;
 }
@@ -228,6 +240,7 @@ const polya_family gp_family = {
     .init = init,
     .clone = clone,
     .destroy = destroy,
+    .title = title,
     .describe = describe,
     .data = POLYA_PARAMS(
         {"x", "the inputs: numbers, or a row for each point", GP_POINTS},

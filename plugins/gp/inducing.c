@@ -106,10 +106,22 @@ static polya_status load_chunk(const gp_process *gp, size_t first, size_t capaci
     return POLYA_OK;
 }
 
+/* Takes in one row by Givens rotations, which for so little work beat LAPACK's blocks. */
+static void rotate_in(gp_factor triangle, size_t width, double *row)
+{
+    for (size_t j = 0; j < width; j++) {
+        double *diagonal = triangle.values + j * (width + 1);
+        const double length = hypot(*diagonal, row[j]);
+        if (length > 0)
+            cblas_drot((int)(width - j), diagonal, (int)width, row + j, 1, *diagonal / length,
+                       row[j] / length);
+    }
+}
+
 static polya_status absorb(const gp_process *gp, const chunk *rows, inducing_solver *solver)
 {
     const size_t size = gp->inducing.count, width = width_of(gp), count = rows->x.count;
-    const size_t reflectors = gp_smaller(gp_smaller(REFLECTORS, width), count + 3);
+    const size_t reflectors = gp_smaller(REFLECTORS, width);
     POLYA_SCRATCH double *work = polya_alloc(2 * reflectors * width, sizeof *work);
     POLYA_NEED(work);
     for (size_t i = 0; i < count; i++) {
@@ -122,9 +134,13 @@ static polya_status absorb(const gp_process *gp, const chunk *rows, inducing_sol
         solver->log_noise += log(rows->noise[i]);
         solver->unexplained_share += rows->unexplained[i] / rows->noise[i];
     }
-    LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, (int)count, (int)width, 0, (int)reflectors,
-                        basis_in(gp, solver).precision.values, (int)width, rows->work, (int)count,
-                        work, (int)reflectors, work + reflectors * width);
+    const gp_factor triangle = basis_in(gp, solver).precision;
+    if (count == 1)
+        rotate_in(triangle, width, rows->work);
+    else
+        LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, (int)count, (int)width, 0, (int)reflectors,
+                            triangle.values, (int)width, rows->work, (int)count, work,
+                            (int)reflectors, work + reflectors * width);
     return POLYA_OK;
 }
 

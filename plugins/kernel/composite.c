@@ -113,6 +113,7 @@ static void fill_traits(const polya_model *kernel, polya_kernel_traits *traits)
     *traits = is_constant(&left) ? right : left;
     traits->dimension = left.dimension ? left.dimension : right.dimension;
     traits->calls_lua = left.calls_lua || right.calls_lua;
+    traits->has_period = left.has_period || right.has_period;
     if (is_product(kernel))
         scale_terms(traits, other);
     else

@@ -138,6 +138,7 @@ static polya_status add_gradient(const polya_model *kernel, polya_tile tile, con
 static void fill_traits(const polya_model *kernel, polya_kernel_traits *traits)
 {
     const polya_value *params = kernel->params;
+    traits->has_period = form_of(kernel)->periodic;
     traits->dimension = scale_dimension(params[LENGTHSCALE]);
     if (form_of(kernel)->periodic && traits->dimension == 0)
         traits->dimension = scale_dimension(params[PERIOD]);
@@ -148,13 +149,15 @@ static void fill_traits(const polya_model *kernel, polya_kernel_traits *traits)
                                 params[VARIANCE].number};
 }
 
-/* A periodic kernel's length scale has no unit, and its period is the user's to know. */
+/* A periodic kernel's length scale has no unit. */
 static void rescale(const polya_model *kernel, const polya_kernel_scales *scales,
                     double *coordinates)
 {
     const polya_value lengthscale = kernel->params[LENGTHSCALE];
     if (!form_of(kernel)->periodic)
         scale_to_spread(lengthscale, scales, scales->reach, coordinates);
+    else if (scales->period > 0)
+        coordinates[scale_count(lengthscale) + 1] = scales->period;
     coordinates[scale_count(lengthscale)] = scales->variance;
 }
 
@@ -232,7 +235,8 @@ const polya_family kernel_periodic = {
     .name = "kernel.periodic",
     .doc = {.summary = "A kernel for functions that repeat.",
             .details = "In several dimensions it is a product over the axes, which keeps it "
-                       "positive definite. `fit` refines the period that it is given.",
+                       "positive definite. `fit` starts from the given period and, on the line, "
+                       "from the strongest one in the data.",
             .formula = "k = variance exp(-2 sum of sin^2(pi (a - b) / period) / lengthscale^2)",
             .example = "print(kernel.periodic{period = 12}:gram{0, 6, 12})"},
     .params = POLYA_PARAMS(STATIONARY_PARAMS, {"period", "one number, or one for each dimension",

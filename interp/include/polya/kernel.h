@@ -31,6 +31,7 @@ typedef struct polya_markov_term {
 typedef struct polya_kernel_traits {
     size_t dimension; /* of the points that it takes; 0 for any */
     bool calls_lua;   /* and so must stay on the calling thread */
+    bool has_period;  /* and so `fit` should look for one in the data */
     /* The state-space form: on the line, the kernel is the sum of these terms. None if it is not.
      */
     size_t term_count;
@@ -43,6 +44,7 @@ typedef struct polya_kernel_scales {
     const double *spread; /* the sd, above 0, of each input */
     double reach;         /* the length scale wanted, in units of the spread */
     double variance;      /* that the kernel should have */
+    double period;        /* at which the data repeat; 0 to keep the kernel's own */
 } polya_kernel_scales;
 
 typedef struct polya_kernel_table {

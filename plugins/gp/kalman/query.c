@@ -1,18 +1,22 @@
 /* Means, variances and covariances between the steps (Durbin and Koopman, 2012, section 4.7). */
 #include "query.h"
 
+#include <string.h>
+
 #include "polya/sort.h"
 #include "polya/work.h"
 
-/* The number of steps at or before x. Inputs that come in order find it near the last answer. */
-static size_t steps_up_to(const kalman_series *series, double x, size_t guess)
+/* The number of steps at or before x, given that there are at least `low`. Gallops, then halves. */
+static size_t steps_up_to(const kalman_series *series, double x, size_t low)
 {
     const size_t count = series->gp->data.count;
-    size_t low = 0, high = count;
-    if (guess > 0 && series_input(series, guess - 1) <= x)
-        low = guess;
-    if (guess + 8 < count && series_input(series, guess + 8) > x)
-        high = guess + 8;
+    size_t high = low;
+    if (series_input(series, count - 1) <= x)
+        return count;
+    for (size_t leap = 1; series_input(series, high) <= x; leap *= 2) {
+        low = high + 1;
+        high = gp_smaller(high + leap, count - 1);
+    }
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
         if (series_input(series, middle) <= x)
@@ -31,12 +35,12 @@ typedef struct marginal {
     state_vector readout; /* H - N P H, whose product with `cross` is the variance */
 } marginal;
 
-static void look_back(const kalman_posterior *posterior, double x, marginal *at)
+KALMAN_INLINE void look_back(size_t size, const kalman_posterior *posterior, double x, marginal *at)
 {
     const kalman_system *system = posterior->series.system;
-    const size_t size = system->size;
     state_vector mean = {0};
-    state_matrix transition, deficit = {0};
+    state_matrix transition, deficit;
+    memset(deficit, 0, size * size * sizeof *deficit);
     if (at->passed > 0) {
         const kalman_step last =
             posterior->steps ? step_at(size, posterior->steps, at->passed - 1)
@@ -49,10 +53,10 @@ static void look_back(const kalman_posterior *posterior, double x, marginal *at)
     covariance_with_f(size, system, deficit, at->cross);
 }
 
-static void look_ahead(const kalman_posterior *posterior, double x, marginal *at)
+KALMAN_INLINE void look_ahead(size_t size, const kalman_posterior *posterior, double x,
+                              marginal *at)
 {
     const kalman_system *system = posterior->series.system;
-    const size_t size = system->size;
     copy_numbers(size, system->observed, at->readout);
     if (at->passed == posterior->series.gp->data.count)
         return;
@@ -68,24 +72,31 @@ static void look_ahead(const kalman_posterior *posterior, double x, marginal *at
         at->readout[i] -= carried[i];
 }
 
+/* Inputs must be visited in ascending order. */
 static void move_to(const kalman_posterior *posterior, double x, marginal *at)
 {
+    const size_t size = posterior->series.system->size;
     at->passed = steps_up_to(&posterior->series, x, at->passed);
-    look_back(posterior, x, at);
-    look_ahead(posterior, x, at);
+    KALMAN_FOR_SIZE(size, look_back, posterior, x, at);
+    KALMAN_FOR_SIZE(size, look_ahead, posterior, x, at);
 }
 
 polya_status kalman_moments(const kalman_posterior *posterior, polya_points at, double *mean,
                             size_t stride, double *variance)
 {
-    marginal point = {.passed = posterior->series.gp->data.count};
+    POLYA_SCRATCH size_t *order = polya_alloc_zeroed(at.count, sizeof *order);
+    POLYA_SCRATCH double *sorted = polya_duplicate(at.values, at.count, sizeof *sorted);
+    POLYA_NEED(order && sorted);
+    if (at.count > 1)
+        POLYA_TRY(polya_argsort(at.values, at.count, order, sorted));
+    marginal point = {0};
     for (size_t i = 0; i < at.count; i++) {
         POLYA_TRY(polya_poll(0, 0));
-        move_to(posterior, at.values[i], &point);
+        move_to(posterior, sorted[i], &point);
         if (mean)
-            mean[i * stride] = point.mean;
+            mean[order[i] * stride] = point.mean;
         if (variance)
-            variance[i] = dot(posterior->series.system->size, point.cross, point.readout);
+            variance[order[i]] = dot(posterior->series.system->size, point.cross, point.readout);
     }
     return POLYA_OK;
 }

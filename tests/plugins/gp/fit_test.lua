@@ -90,3 +90,27 @@ check.test("every shape of process can be plotted", function()
     check.contains(check.read(path), "</svg>")
   end
 end)
+
+local function noisy(values, sd)
+  seed(1)
+  return values + law.normal(0, sd):sample(#values)
+end
+
+check.test("a fit finds a period that it was not told", function()
+  seed(2)
+  local x = law.uniform(0, 1e5):sample(100)
+  local y = noisy((x * 2 * math.pi / 7300):map(math.sin), 0.3)
+  check.close(gp { kernel = kernel.periodic {} }:fit(x, y).kernel.period, 7300, 0.01)
+end)
+
+check.test("a linear kernel finds a trend far from the origin", function()
+  local years = array.linspace(2000, 2010, 60)
+  local m = gp { kernel = kernel.linear {} }:fit(years, noisy(3 * (years - 2000), 1))
+  check.within(m:latent(2011):mean(), 33, 1)
+end)
+
+check.test("a fit works with the mean held far from the data", function()
+  local x = array.linspace(0, 10, 60)
+  local m = gp { kernel = kernel.rbf {} }:fit(x, noisy(1e4 + x:map(math.sin), 0.1), { fixed = { "mean" } })
+  check.close(m.noise_sd, 0.1, 0.3)
+end)
