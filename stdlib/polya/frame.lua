@@ -1,23 +1,7 @@
 -- Frames: ordered, named columns of numbers or text.
+local build = require "polya.frame.build"
 local core = require "polya.core"
 local lists = require "polya.lists"
-
-local MISSING = 0 / 0
-
----@class FrameSource where a frame that was read from a file came from
----@field path string
----@field lines any each row's line, as an array
----@field decimal string
----@field doubtful? integer the header's line, if it could as well be data
-
----@class FrameSpec
----@field [integer] {[1]: string, [2]: any, format?: string} a name, its values, and how they print
----@field title? string printed above
----@field notes? string[] printed beneath
----@field kind? string takes more methods from the module `polya.frames.KIND`
----@field methods? table<string, function> more methods, which are not saved
----@field info? table whatever those methods need
----@field source? FrameSource
 
 ---@type table<Frame, FrameSpec>
 local specs = setmetatable({}, { __mode = "k" })
@@ -43,62 +27,12 @@ local function spec_of(f)
   return specs[f] or core.raise("expected a frame, as in f:names(), but got " .. tostring(f))
 end
 
----@param name string
----@param values any
----@return any column an array or labels
-local function pack(name, values)
-  if type(values) == "table" and type(values[1]) == "boolean" then
-    local words = {}
-    for i, flag in ipairs(values) do words[i] = tostring(flag) end
-    values = words
-  end
-  local packed, column = pcall(core.column, values)
-  if packed then return column end
-  return core.raise(("frame: in '%s', %s"):format(name, (column:gsub("^.-:%d+: ", ""))))
-end
-
----@param given FrameSpec
----@return FrameSpec
-local function pack_columns(given)
-  local spec, seen = {}, {}
-  for j, column in ipairs(given) do
-    local name = type(column) == "table" and column[1]
-    if type(name) ~= "string" then
-      core.raise(('frame: column %d must be a name and its values, as in {"n", {1, 2}}'):format(j))
-    end
-    if seen[name] then core.raise(("frame: two columns are named '%s'"):format(name)) end
-    seen[name] = true
-    spec[j] = { name, pack(column[1], column[2]), format = column.format }
-    if #spec[j][2] ~= #spec[1][2] then
-      local message = "frame: '%s' has %d rows, but '%s' has %d"
-      core.raise(message:format(name, #spec[j][2], spec[1][1], #spec[1][2]))
-    end
-  end
-  return spec
-end
-
-local FIELDS = {
-  title = "string", notes = "table", kind = "string", methods = "table", info = "table",
-  source = "table",
-}
-
 ---@param given FrameSpec
 ---@return Frame
 local function new(given)
   if specs[given] then return given --[[@as Frame]] end
-  if type(given) ~= "table" then
-    core.raise('frame: expected columns, as in frame{{"n", {1, 2}}}, but got ' .. tostring(given))
-  end
-  local spec = pack_columns(given)
-  for key, value in pairs(given) do
-    if not spec[key] and type(value) ~= FIELDS[key] then
-      core.raise(('frame: unexpected field %s; a column is written {"name", values}'):format(key))
-    end
-    spec[key] = spec[key] or value
-  end
-  if spec.kind and not spec.kind:find("^[%w_]+$") then core.raise("frame: kind must be a name") end
   local f = setmetatable({}, meta)
-  specs[f] = spec
+  specs[f] = build.spec(given)
   return f
 end
 
@@ -258,20 +192,6 @@ function Frame:complete()
   return take(self, lists.where(all_indices(self), function(i) return not incomplete[i] end))
 end
 
----Each label's place in the sorted labels, where numbers come before strings.
----@param labels any
----@return any
-local function ranks(labels)
-  local distinct, rank, ranked = labels:distinct():totable(), {}, {}
-  table.sort(distinct, function(a, b)
-    if type(a) == type(b) then return a < b end
-    return type(a) == "number"
-  end)
-  for place, label in ipairs(distinct) do rank[label] = place end
-  for i = 1, #labels do ranked[i] = rank[labels[i]] or MISSING end
-  return core.array(ranked)
-end
-
 ---The rows in the order of one column. Equal ones keep their order, and missing ones come last.
 ---```lua
 ---print(csv.read(polya.data("faithful.csv")):sorted("waiting", {descending = true}))
@@ -282,7 +202,7 @@ end
 function Frame:sorted(name, options)
   local descending = core.check_options(options, { "descending" }, "sorted").descending
   local keys = Frame.column(self, name)
-  if core.type(keys) == "labels" then keys = ranks(keys) end
+  if core.type(keys) == "labels" then keys = build.ranks(keys) end
   return take(self, (descending and -keys or keys):order())
 end
 
@@ -453,20 +373,6 @@ function frame.is(value)
   return specs[value] ~= nil
 end
 
----@param rows table[]
----@return string[]
-local function sorted_keys(rows)
-  local names, seen = {}, {}
-  for _, row in ipairs(rows) do
-    for key in pairs(row) do
-      if type(key) ~= "string" then core.raise("frame.from_rows: lists as rows need names") end
-      if not seen[key] then seen[key], names[#names + 1] = true, key end
-    end
-  end
-  table.sort(names)
-  return names
-end
-
 ---Makes a frame from rows, each a table by column name or a list in the order of `names`.
 ---```lua
 ---print(frame.from_rows({{n = 1, d = 0.9}, {n = 10, d = 0.3}}, {"n", "d"}))
@@ -475,23 +381,7 @@ end
 ---@param names? string[] by default every key, in alphabetical order
 ---@return Frame
 function frame.from_rows(rows, names)
-  if type(rows) ~= "table" or type(names or {}) ~= "table" then
-    core.raise("frame.from_rows: expected a list of rows, and perhaps a list of names")
-  end
-  for i, row in ipairs(rows) do
-    if type(row) ~= "table" then core.raise(("frame.from_rows: row %d is no table"):format(i)) end
-  end
-  local spec = {}
-  for j, name in ipairs(names or sorted_keys(rows)) do
-    local values = {}
-    for i, row in ipairs(rows) do
-      local value = row[name]
-      if value == nil then value = row[j] end
-      values[i] = type(value) == "boolean" and tostring(value) or value or MISSING
-    end
-    spec[j] = { name, values }
-  end
-  return new(spec)
+  return new(build.from_rows(rows, names))
 end
 
 return setmetatable(frame --[[@as table]], { __call = function(_, spec) return new(spec) end })

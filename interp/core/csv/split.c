@@ -20,6 +20,7 @@ typedef struct piece {
     csv_row row; /* the one being read */
     uint32_t line;
     bool quoted_empty;
+    bool has_quotes; /* only then can a cell have a line break */
 } piece;
 
 static void start_row(piece *self, bool after_gap)
@@ -28,19 +29,24 @@ static void start_row(piece *self, bool after_gap)
     self->quoted_empty = false;
 }
 
+static bool is_visible(char c)
+{
+    return c > ' ' && c <= '~';
+}
+
 static void on_cell(void *bytes, size_t length, void *context)
 {
     piece *self = context;
     if (!bytes && self->separator == ' ')
         return; /* a run of spaces is one separator */
     const char *cell = bytes ? bytes : "";
-    if (cell[0] != '\'' || cell_unguarded(cell) == cell)
+    const bool is_bare = length > 0 && is_visible(cell[0]) && is_visible(cell[length - 1]);
+    if (!is_bare && cell_unguarded(cell) == cell)
         cell = cell_trim(cell, &length);
-    for (size_t i = 0; i < length; i++) {
-        self->storage[i] = cell[i];
-        self->line += cell[i] == '\n';
-    }
+    memcpy(self->storage, cell, length);
     self->storage[length] = '\0';
+    for (size_t i = 0; self->has_quotes && i < length; i++)
+        self->line += cell[i] == '\n';
     self->storage += length + 1;
     self->row.width++;
     self->row.extent = length > 0 ? self->row.width : self->row.extent;
@@ -98,6 +104,7 @@ static polya_status split_piece(void *context, size_t index)
     csv_set_delim(&parser, self.separator == '\n' ? '\r' : (unsigned char)self.separator);
     csv_set_quote(&parser, self.quoting == QUOTES_IGNORED ? '\0' : '"');
     csv_set_blk_size(&parser, PIECE_SIZE / 16);
+    self.has_quotes = memchr(self.text, '"', self.length);
     start_row(&self, false);
     const polya_status status = parse(&self, &parser);
     csv_free(&parser);
@@ -105,12 +112,19 @@ static polya_status split_piece(void *context, size_t index)
     return status;
 }
 
+/* Counts by blocks whose count fits in a byte, so that a vector holds as many counts as bytes. */
 POLYA_VECTORIZED static size_t count_bytes(const char *text, size_t length, char wanted)
 {
-    size_t count = 0;
-#pragma omp simd reduction(+ : count)
-    for (size_t i = 0; i < length; i++)
-        count += text[i] == wanted;
+    enum { BLOCK = 224 };
+    size_t count = 0, start = 0;
+    for (; start + BLOCK <= length; start += BLOCK) {
+        unsigned char in_block = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            in_block = (unsigned char)(in_block + (text[start + i] == wanted));
+        count += in_block;
+    }
+    for (; start < length; start++)
+        count += text[start] == wanted;
     return count;
 }
 

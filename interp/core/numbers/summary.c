@@ -60,13 +60,32 @@ static double scaled_variance(const double *values, size_t count, double mean, d
     return sum_terms(values, count, (term){scale, mean * scale, true}) / (double)(count - 1);
 }
 
+typedef struct moments {
+    double mean, squares; /* about that mean */
+} moments;
+
+/* Reads memory once: two passes over each block, merged as by Chan, Golub and LeVeque (1983). */
+static moments moments_of(const double *values, size_t count)
+{
+    if (count <= BLOCK) {
+        const double mean = numbers_mean(values, count);
+        return (moments){mean, sum_block(values, count, (term){1, mean, true})};
+    }
+    const size_t half = count / 2 / LANES * LANES;
+    const moments a = moments_of(values, half), b = moments_of(values + half, count - half);
+    const double share = (double)(count - half) / (double)count, gap = b.mean - a.mean;
+    return (moments){a.mean + share * gap,
+                     a.squares + b.squares + gap * gap * share * (double)half};
+}
+
 double numbers_sd(const double *values, size_t count)
 {
-    const double mean = numbers_mean(values, count);
-    const double variance = scaled_variance(values, count, mean, 1);
-    const double noise = 64 * DBL_EPSILON * mean; /* what rounding the mean alone can give */
+    const moments found = moments_of(values, count);
+    const double variance = found.squares / (double)(count - 1);
+    const double noise = 1e-4 * found.mean; /* below this, the rounding of block means would show */
     if (isfinite(variance) && variance > DBL_MIN / DBL_EPSILON && variance > noise * noise)
         return sqrt(variance);
+    const double mean = numbers_mean(values, count);
     const extent range = numbers_extent(values, count);
     if (range.low == range.high || !isfinite(mean))
         return mean - mean;

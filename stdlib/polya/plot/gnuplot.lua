@@ -101,9 +101,26 @@ local function heat_rows(mark, panel)
   return rows
 end
 
+---Whether a later line lies on this one, which is then drawn wider so that both show.
 ---@param mark Mark
+---@param panel Panel
+---@return boolean
+local function is_covered(mark, panel)
+  for i = #panel.marks, 1, -1 do
+    local other = panel.marks[i]
+    if other == mark then break end
+    if other.shape == "line" and not other.dashed and other.x == mark.x then
+      local gap = core.finite_extent((other.y - mark.y):abs())[2]
+      if gap < 0.005 * (panel.y.high - panel.y.low) then return mark.color ~= other.color end
+    end
+  end
+  return false
+end
+
+---@param mark Mark
+---@param panel Panel
 ---@return string
-local function drawing_style(mark)
+local function drawing_style(mark, panel)
   local color = COLORS[mark.color]
   if mark.shape == "heat" then
     return ("matrix using (($1+.5)/%d):(($2+.5)/%d):3 with image"):format(HEAT_CELLS, HEAT_CELLS)
@@ -123,7 +140,8 @@ local function drawing_style(mark)
   end
   local style = "using 1:2 with %s lw %g dt %s lc rgb '#%s'"
   local with = #mark.x == 1 and "points pt 7" or "lines"
-  return style:format(with, mark.thin and 1.1 or 2.2, mark.dashed and "(6,5)" or "solid", color)
+  local width = mark.thin and 1.1 or is_covered(mark, panel) and 5.5 or 2.2
+  return style:format(with, width, mark.dashed and "(6,5)" or "solid", color)
 end
 
 ---Points on a mark, as shares of the axes, close enough together that no legend fits between.
@@ -215,7 +233,7 @@ local function add_marks(script, panel)
     if rows:find("%d") then
       table.insert(script, ("$mark%d << END\n"):format(i) .. rows .. "\nEND")
       local title = quoted(mark.label)
-      table.insert(plots, ("$mark%d %s title %s"):format(i, drawing_style(mark), title))
+      table.insert(plots, ("$mark%d %s title %s"):format(i, drawing_style(mark, panel), title))
     end
     if mark.shape == "stems" and #mark.x <= 200 and rows:find("%d") then
       local heads = "$mark%d using 1:2 with points pt 7 ps 0.45 lc rgb '#%s' notitle"

@@ -46,6 +46,7 @@ local draw = {}
 
 function draw.line(area, mark, x, y, _, symbol)
   local next_symbol = ((tonumber(mark.color) or 0) * 0.382 % 1) / SYMBOLS_ON_A_LINE
+  area.travelled = 0
   for i = 1, #x do
     area:segment(x[math.max(i - 1, 1)], y[math.max(i - 1, 1)], x[i], y[i], mark.dashed)
     if symbol and x[i] >= next_symbol and y[i] >= 0 and y[i] <= 1 then

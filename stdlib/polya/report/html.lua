@@ -22,7 +22,7 @@ h2 { font-size: 1.15rem; margin: 2.2rem 0 .5rem }
 .findings { background: #eef5fa; border-left: 4px solid #0072b2; padding: .1rem 1rem;
   font-size: 1.08rem }
 .scroll, figure { overflow-x: auto; margin: 1rem 0 .5rem }
-figure svg { display: block; width: 100%; min-width: 30rem; height: auto }
+figure svg { display: block; width: 100%; min-width: 20rem; height: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: .95rem }
 th, td { padding: .25rem .7rem; text-align: left; white-space: nowrap;
   border-bottom: 1px solid #e3e7ea }
