@@ -1,10 +1,10 @@
 -- Fits the DP, Pitman-Yor and NGG to data with ties, and says whether the choice matters.
 local job = require "polya.job"
 
-local NAMES = { "DP", "Pitman-Yor", "NGG" }
 local PAIRS = { { "DP", "Pitman-Yor" }, { "DP", "NGG" }, { "Pitman-Yor", "NGG" } }
 -- A distance that goes as n to a power within this of 0 counts as level.
 local LEVEL = 0.05
+local MOST_SIMULATED = 1000000
 
 ---@param data any
 ---@param name any
@@ -15,8 +15,8 @@ local function whole_numbers(data, name, option, least)
   local values, found = job.numbers(data, name, option)
   for row, value in ipairs(values) do
     if value < least or value % 1 ~= 0 then
-      job.fail(("%s: %s is %.15g, but must be a whole number of at least %d")
-        :format(job.place(data, row), found, value, least))
+      job.fail(("line %d: %s is %.15g, but must be a whole number of at least %d")
+        :format(data:line_of(row), found, value, least))
     end
   end
   return values, found
@@ -33,8 +33,8 @@ local function read_spectrum(data)
   local times, seen = whole_numbers(data, names[1], "--spectrum", 1), {}
   for row, value in ipairs(times) do
     if seen[value] then
-      job.fail(("%s: %s is %d again; the first column must be the times seen, each once")
-        :format(job.place(data, row), names[1], value))
+      job.fail(("line %d: %s is %d again; the first column must be the times seen, each once")
+        :format(data:line_of(row), names[1], value))
     end
     seen[value] = true
   end
@@ -45,6 +45,7 @@ end
 ---@return any tally, string description, boolean? numeric
 local function read_counts(options)
   local data = job.read(options)
+  if #data == 0 then return tally.counts {}, "no rows" end
   if options.spectrum then return read_spectrum(data) end
   if options.counts then
     return tally.counts((whole_numbers(data, options.counts, "--counts", 0))), "abundances"
@@ -120,25 +121,46 @@ local function rate_of(curve, column)
   return last.n >= 10 and last[column] > 1e-7 and curve:rate(column) or nil
 end
 
+---@param n number
+---@return string
+local function roughly(n)
+  return ("%.7g"):format(tonumber(("%.2g"):format(n)))
+end
+
+---When the opinions would merge, from their curve on simulated further data if there is one.
 ---@param curve any
+---@param future? {curve: any, source: string}
 ---@param threshold number
 ---@return string
-local function outlook(curve, threshold)
-  local last, rate = curve[#curve], rate_of(curve, "distance")
+local function outlook(curve, future, threshold)
+  local furthest = future and future.curve or curve
+  local last, rate, merged_at = furthest[#furthest], rate_of(furthest, "distance"), furthest:merged_at(threshold)
   if not rate then return "There are too few observations to see a trend." end
-  if rate > -LEVEL then
-    return ("The distance is not falling: over the last decade it goes as n^%.2f."):format(rate)
+  local premise = future and ("On further data simulated from the fitted %s, the distance"):format(future.source)
+    or "Over the last decade of n, the distance"
+  if merged_at then
+    return ("%s goes as n^%.2f and is below %g from about n = %s."):format(premise, rate, threshold, roughly(merged_at))
   end
-  local needed = last.n * (threshold / last.distance) ^ (1 / rate)
-  return ("The distance falls as n^%.2f; if that went on, it would reach %g near n = %s.")
-    :format(rate, threshold, ("%.7g"):format(tonumber(("%.2g"):format(needed))))
+  if rate > -LEVEL then return ("%s does not fall: it goes as n^%.2f."):format(premise, rate) end
+  return ("%s falls as n^%.2f, and by extrapolation reaches %g near n = %s.")
+    :format(premise, rate, threshold, roughly(last.n * (threshold / last.distance) ^ (1 / rate)))
+end
+
+---The rate at the data's own n is seldom the final one, so the best model is asked for more data.
+---@param ranking any
+---@return {data: any, source: string}?
+local function simulate_more(ranking)
+  local best = ranking:posterior()
+  if ranking.parameters[1] == 0 or best.n > MOST_SIMULATED / 10 then return nil end
+  return { data = best:sample(math.min(MOST_SIMULATED, 10000 * best.n)), source = ranking.model[1] }
 end
 
 ---Only the upper bound can show that opinions have merged, and only the lower that they have not.
 ---@param curve any
+---@param future? {curve: any, source: string}
 ---@param threshold number
 ---@return string
-local function verdict(curve, threshold)
+local function verdict(curve, future, threshold)
   local last, merged_at = curve[#curve], curve:merged_at(threshold)
   if merged_at then
     local rate = rate_of(curve, "distance")
@@ -148,10 +170,10 @@ local function verdict(curve, threshold)
   end
   if last.lower >= threshold then
     return ("the opinions have not merged, so this choice matters. They are still at least %.2g "
-      .. "apart. %s"):format(last.lower, outlook(curve, threshold))
+      .. "apart. %s"):format(last.lower, outlook(curve, future, threshold))
   end
   return ("the opinions are between %.2g and %.2g apart, so they may not have merged to within %g. %s")
-    :format(last.lower, last.distance, threshold, outlook(curve, threshold))
+    :format(last.lower, last.distance, threshold, outlook(curve, future, threshold))
 end
 
 ---@param curves any[]
@@ -193,13 +215,15 @@ end
 local function report_merging(ranking, counts, options, report)
   report:heading("Do the opinions merge?")
   report:text(("These priors are given the data one by one, and the distances averaged over %d "
-    .. "random orders."):format(options.repeats))
-  local curves = {}
+    .. "random orders. Opinions count as merged within %g."):format(options.repeats, options.threshold))
+  local curves, more = {}, simulate_more(ranking)
   for i, pair in ipairs(PAIRS) do
-    local a, b = ranking:posterior(pair[1]):prior(), ranking:posterior(pair[2]):prior()
+    local a, b = ranking:posterior(pair[1]), ranking:posterior(pair[2])
     seed(seed()) -- every pair meets the same orders
-    curves[i] = merging(a, b, counts, { repeats = options.repeats })
-    report:finding(("%s and %s: %s"):format(pair[1], pair[2], verdict(curves[i], options.threshold)))
+    curves[i] = merging(a:prior(), b:prior(), counts, { repeats = options.repeats })
+    local future = more and not curves[i]:merged_at(options.threshold)
+      and { curve = merging(a, b, more.data, { continue = true }), source = more.source } or nil
+    report:finding(("%s and %s: %s"):format(pair[1], pair[2], verdict(curves[i], future, options.threshold)))
   end
   report:table("merging", stack(curves), { show = false })
   local figure = draw(curves, options.threshold)
@@ -208,7 +232,7 @@ end
 
 job.run({
   name = "compare-priors",
-  summary = "Fits the " .. table.concat(NAMES, ", ") .. " to data with ties, and says whether the choice matters.",
+  summary = "Fits the DP, Pitman-Yor and NGG to data with ties, and says whether the choice matters.",
   example = "polya --run compare-priors species.csv --counts abundance --out results",
   arguments = { { "file", help = "a CSV file, or - for standard input" } },
   options = {

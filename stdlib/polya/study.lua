@@ -130,7 +130,7 @@ function study.add_columns(description, rows, names)
   for _, name in ipairs(names) do
     local values, present = {}, false
     for i, row in ipairs(rows) do
-      values[i], present = row[name] or 0 / 0, present or row[name] ~= nil
+      values[i], present = row[name] or (0 / 0), present or row[name] ~= nil
     end
     if present then table.insert(description, { name, values }) end
   end

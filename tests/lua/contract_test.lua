@@ -3,7 +3,7 @@ local check = require "check"
 local core = require "polya.core"
 
 check.test("a refusal names the function, the argument, what is allowed and the value", function()
-  check.fails("ngg: sigma must be a number in [0, 0.999], but is 1.5", ngg, { alpha = 1, sigma = 1.5 })
+  check.fails("ngg: sigma must be a number in [0, 1), but is 1.5", ngg, { alpha = 1, sigma = 1.5 })
   check.fails("unknown field 'sigam'; did you mean 'sigma'?", ngg, { alpha = 1, sigam = 0.5 })
   check.fails("alpha is missing", dp, {})
   check.fails("but is nan", dp, { alpha = 0 / 0 })

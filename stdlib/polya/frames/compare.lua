@@ -74,6 +74,9 @@ local function scores(ranking)
 end
 
 ---The ranking in one sentence.
+---```lua
+---print(compare({low = dp{alpha = 1}, high = dp{alpha = 9}}, {1, 1, 2, 1}):finding())
+---```
 ---@return string
 function methods:finding()
   local best, second = self[1], self[2]
@@ -89,6 +92,9 @@ function methods:finding()
 end
 
 ---Each model's probability.
+---```lua
+---plot(compare({low = dp{alpha = 1}, high = dp{alpha = 9}}, {1, 1, 2, 1}):figure())
+---```
 ---@return table
 function methods:figure()
   return {

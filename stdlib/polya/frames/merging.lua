@@ -59,6 +59,9 @@ function methods:merged_at(eps, column)
 end
 
 ---The curve in one sentence.
+---```lua
+---print(merging(dp{alpha = 1}, dp{alpha = 5}, dp{alpha = 3}:sample(500)):finding())
+---```
 ---@return string
 function methods:finding()
   local last = self[#self]
@@ -69,6 +72,9 @@ function methods:finding()
 end
 
 ---The distance and its parts against n, on log scales where they are above 0.
+---```lua
+---plot(merging(dp{alpha = 1}, dp{alpha = 5}, dp{alpha = 3}:sample(500)):figure())
+---```
 ---@return table
 function methods:figure()
   local shown = self:where(function(row) return row.n > 0 and row.distance > 0 end)

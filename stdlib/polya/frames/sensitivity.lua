@@ -36,7 +36,7 @@ local function heat_map(grid, axes, label)
     for j in ipairs(x) do z[i][j] = 0 / 0 end
   end
   for _, row in ipairs(grid:rows()) do
-    z[row_of[row[axes[2]]]][column_of[row[axes[1]]]] = row.distance or 0 / 0
+    z[row_of[row[axes[2]]]][column_of[row[axes[1]]]] = row.distance or (0 / 0)
   end
   return {
     { "heatmap", x = x, y = y, z = z, zlabel = label },
@@ -46,6 +46,9 @@ local function heat_map(grid, axes, label)
 end
 
 ---The distance against the parameter, or over the two.
+---```lua
+---plot(sensitivity(dp{alpha = 1}, {1, 1, 2, 1}, {alpha = {0.5, 1, 2}}):figure())
+---```
 ---@return table
 function methods:figure()
   local axes, label = self:info().axes, ('distance ("%s")'):format(self:info().metric)
@@ -62,6 +65,9 @@ function methods:figure()
 end
 
 ---Where on the grid the posterior moves most.
+---```lua
+---print(sensitivity(dp{alpha = 1}, {1, 1, 2, 1}, {alpha = {0.5, 1, 2}}):finding())
+---```
 ---@return string
 function methods:finding()
   local measured = self:where(function(row) return (row.distance or -1) >= 0 end)
