@@ -82,8 +82,6 @@ static polya_status w_star(const polya_jumps *a, size_t a_count, const polya_jum
     return ad_w_star(first, second, distance);
 }
 
-enum { VALUE, ATOMS, ERROR, FLOOR, TERMS };
-
 /* How far rounding in a density with such exponents can move an integral, relative to it. */
 static double noise_of(const polya_jumps *terms, size_t count)
 {
@@ -96,8 +94,8 @@ static bool repeats_site(const ad_ground *ground, size_t i)
     return i > 0 && site->keys[0] == site[-1].keys[0] && site->keys[1] == site[-1].keys[1];
 }
 
-/* Puts the differences of the mean jumps on the ground; `values` may be NULL. */
-static polya_status compare_fixed(comparison *work, double *values)
+/* Puts the differences of the mean jumps on the ground, and adds to `terms` unless NULL. */
+static polya_status compare_fixed(comparison *work, ad_terms *terms)
 {
     ad_ground *ground = work->ground;
     const conditional *a = &work->sides[0], *b = &work->sides[1];
@@ -110,24 +108,24 @@ static polya_status compare_fixed(comparison *work, double *values)
             const double b_mean = exp(log_cumulant(b->scratch, second, 1));
             gap = a_mean - b_mean;
             error = a_mean * noise_of(a->scratch, first) + b_mean * noise_of(b->scratch, second);
-            if (values)
+            if (terms)
                 POLYA_TRY(w_star(a->scratch, first, b->scratch, second, &distance));
             POLYA_TRY(polya_poll(0, 0));
         }
         ground->weights[i] = gap;
-        if (values) {
-            values[VALUE] += site->copies * distance;
-            values[ERROR] += site->copies * error;
+        if (terms) {
+            terms->jumps += site->copies * distance;
+            terms->error += site->copies * error;
         }
     }
     ad_ground_weigh_bases(ground, a->mean, b->mean, a->mean - b->mean);
     return POLYA_OK;
 }
 
-static void condition_both(comparison *work, double x)
+static void condition_both(comparison *work, const double *x)
 {
-    condition(&work->sides[0], x);
-    condition(&work->sides[1], ad_matching_x(work->sides[0].opinion, x, work->sides[1].opinion));
+    condition(&work->sides[0], x[0]);
+    condition(&work->sides[1], x[1]);
 }
 
 static polya_status between_bases(ad_ground *ground, double *distance, double *error)
@@ -140,29 +138,34 @@ static polya_status between_bases(ad_ground *ground, double *distance, double *e
     return ad_ground_norm(ground, distance, error);
 }
 
-static polya_status terms_at(double x, void *context, double *values)
+static polya_status terms_at(const double *x, void *context, ad_terms *terms)
 {
     comparison *work = context;
     const conditional *a = &work->sides[0], *b = &work->sides[1];
     condition_both(work, x);
     const double mean = (a->mean + b->mean) / 2;
-    double bases, error;
-    POLYA_TRY(between_bases(work->ground, &bases, &error));
-    POLYA_TRY(w_star(a->ordinary, a->count, b->ordinary, b->count, &values[VALUE]));
-    values[ATOMS] = mean * bases;
-    values[VALUE] += values[ATOMS];
-    values[ERROR] = mean * (error + 1e-9);
-    values[FLOOR] = 1e-4;
+    double error;
+    POLYA_TRY(between_bases(work->ground, &terms->atoms, &error));
+    POLYA_TRY(w_star(a->ordinary, a->count, b->ordinary, b->count, &terms->jumps));
+    terms->atoms *= mean;
+    terms->error = mean * (error + 1e-9);
     if (work->ground->count == 0)
         return POLYA_OK;
-    POLYA_TRY(compare_fixed(work, values));
-    return ad_ground_norm(work->ground, &values[ATOMS], &error);
+    POLYA_TRY(compare_fixed(work, terms));
+    /* The bound has no terms of its own: `atoms` is the part that the means account for. */
+    const double bound = terms->atoms + terms->jumps;
+    POLYA_TRY(ad_ground_norm(work->ground, &terms->atoms, &error));
+    terms->atoms = fmin(terms->atoms, bound);
+    terms->jumps = bound - terms->atoms;
+    return POLYA_OK;
 }
 
 /* Adds the difference of the conditional means, times `share`, to `sums`: atoms, then bases. */
-static polya_status add_means(comparison *work, double x, double share, double *sums)
+static polya_status add_means(comparison *work, double score, double share, double *sums)
 {
     const size_t count = work->ground->count;
+    double x[2];
+    ad_couple(work->ground->opinions, score, x);
     condition_both(work, x);
     POLYA_TRY(compare_fixed(work, NULL));
     for (size_t i = 0; i < count; i++)
@@ -176,14 +179,14 @@ static polya_status add_means(comparison *work, double x, double share, double *
 static polya_status measure_lower(comparison *work, double *lower)
 {
     ad_ground *ground = work->ground;
-    const ad_opinion *first = work->sides[0].opinion;
+    const bool random = ground->opinions[0]->latent || ground->opinions[1]->latent;
     POLYA_SCRATCH double *sums = polya_alloc_zeroed(ground->count + 2, sizeof *sums);
     POLYA_NEED(sums);
-    if (!first->latent)
-        POLYA_TRY(add_means(work, first->only_x, 1, sums));
-    for (int i = -12; i <= 12 && first->latent; i++) {
-        const double z = i / 2.0, x = polya_tabulated_quantile(first->latent, polya_normal_cdf(z));
-        POLYA_TRY(add_means(work, x, exp(-z * z / 2 - POLYA_LOG_ROOT_TWO_PI) / 2, sums));
+    if (!random)
+        POLYA_TRY(add_means(work, 0, 1, sums));
+    for (int i = -12; i <= 12 && random; i++) {
+        const double score = i / 2.0, density = exp(-score * score / 2 - POLYA_LOG_ROOT_TWO_PI);
+        POLYA_TRY(add_means(work, score, density / 2, sums));
     }
     const double *bases = sums + ground->count;
     memcpy(ground->weights, sums, ground->count * sizeof *sums);
@@ -205,13 +208,9 @@ polya_status ad_between_any(ad_ground *ground, bool lower, polya_distance *dista
     POLYA_NEED(terms);
     comparison work = {ground,
                        {{first, a, terms, terms + a}, {second, b, terms + 2 * a, terms + 2 * a + b}}};
-    const bool bound = ground->count > 0 || second->latent;
-    const polya_expectation job = {terms_at, &work, TERMS, bound ? 1e-3 : 1e-7};
-    double values[TERMS];
-    POLYA_TRY(ad_expect(first, &job, values, &distance->error));
-    distance->atoms = fmin(values[ATOMS], values[VALUE]);
-    distance->jumps = values[VALUE] - distance->atoms;
-    distance->error += values[ERROR];
-    distance->kind = bound ? POLYA_UPPER_BOUND : POLYA_EXACT;
+    const bool bound = ground->count > 0 || (first->latent && second->latent);
+    ad_terms sum = {0};
+    POLYA_TRY(ad_expect(&(ad_integral){ground->opinions, terms_at, &work, bound ? 1e-3 : 1e-7}, &sum));
+    ad_report(sum, bound, distance);
     return lower ? measure_lower(&work, &distance->lower) : POLYA_OK;
 }

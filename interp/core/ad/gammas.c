@@ -2,18 +2,22 @@
 #include "core/ad/rails.h"
 #include "core/ad/routes.h"
 #include "core/ad/w_star.h"
+#include "polya/work.h"
 
-#define TOLERANCE 1e-7
-/* Where the result is only a bound, or rests on a discretised law in R^d. */
-#define COARSE_TOLERANCE 2e-4
+#define TOLERANCE 1e-6
+/* Where the result is only a bound. */
+#define COARSE_TOLERANCE 1e-4
+/* Of M, relative, as quantiles and parameters leave it. */
+#define ROUNDING 1e-12
 
-enum { MAX_KINKS = 200 };
 enum { DIFFUSE, ATOM };
 
 typedef struct comparison {
     ad_ground *ground;
     const ad_opinion *first, *second;
-    double shape_gap; /* between their atom_shapes */
+    double shape_gap;     /* between their atom_shapes */
+    double *shapes[2];    /* of each site's jumps */
+    double *site_gaps;    /* between those */
     ad_crossings crossings[2][2];
     ad_rails *rails;
 } comparison;
@@ -42,10 +46,10 @@ static states compare_states(const comparison *work, ad_gamma_state a, ad_gamma_
     return at;
 }
 
-static states states_at(const comparison *work, double x)
+static states states_at(const comparison *work, const double *x)
 {
-    return compare_states(work, ad_gamma_given(work->first, x),
-                          ad_gamma_given(work->second, ad_matching_x(work->first, x, work->second)));
+    return compare_states(work, ad_gamma_given(work->first, x[0]),
+                          ad_gamma_given(work->second, x[1]));
 }
 
 static double site_shape_gap(const comparison *work, const ad_site *site)
@@ -55,18 +59,21 @@ static double site_shape_gap(const comparison *work, const ad_site *site)
     return ad_atom_shape(work->first, site->keys[0]) - ad_atom_shape(work->second, site->keys[1]);
 }
 
+POLYA_VECTORIZED static void combine(double a, const double *x, double b, const double *y,
+                                     size_t count, double *sums)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        sums[i] = a * x[i] + b * y[i];
+}
+
 /* Puts the difference of the two base measures on the ground. */
 static void weigh(const comparison *work, const states *at)
 {
     ad_ground *ground = work->ground;
-    const double per_first = 1 / at->a.total, per_second = 1 / at->b.total;
-    for (size_t i = 0; i < ground->count; i++) {
-        const ad_site *site = &ground->sites[i];
-        const double second = ad_atom_shape(work->second, site->keys[1]) * per_second;
-        ground->weights[i] = at->close
-                                 ? (site_shape_gap(work, site) - second * at->total_gap) * per_first
-                                 : ad_atom_shape(work->first, site->keys[0]) * per_first - second;
-    }
+    const double second = at->close ? at->total_gap / at->a.total : 1;
+    combine(1 / at->a.total, at->close ? work->site_gaps : work->shapes[0], -second / at->b.total,
+            work->shapes[1], ground->count, ground->weights);
     ad_ground_weigh_bases(ground, at->diffuse[0], at->diffuse[1], at->diffuse_gap);
 }
 
@@ -75,13 +82,19 @@ static double mean_mass(const states *at)
     return (at->a.mean + at->b.mean) / 2;
 }
 
-static polya_status atom_term(const comparison *work, const states *at, double *term, double *error)
+static polya_status atom_term(const comparison *work, const states *at, ad_terms *terms)
 {
     weigh(work, at);
-    POLYA_TRY(ad_ground_norm(work->ground, term, error));
-    *term *= mean_mass(at);
-    *error *= mean_mass(at);
+    POLYA_TRY(ad_ground_norm(work->ground, &terms->atoms, &terms->error));
+    terms->atoms *= mean_mass(at);
+    terms->error *= mean_mass(at);
     return POLYA_OK;
+}
+
+/* Between equal laws all is rounding, which no relative tolerance would let pass. */
+static double rounding_of(const states *at)
+{
+    return ROUNDING * mean_mass(at) * fmax(at->diffuse[0], at->diffuse[1]);
 }
 
 static bool has_two_kinds(const ad_opinion *opinion)
@@ -112,146 +125,53 @@ static double jump_term(comparison *work, const states *at, double *toll)
     return atoms + (row - *toll) * at->diffuse[0] + (column - *toll) * at->diffuse[1];
 }
 
-static polya_status jumps_at(double x, void *context, double *values)
+static polya_status jumps_at(const double *x, void *context, ad_terms *terms)
 {
     const states at = states_at(context, x);
     double toll;
-    values[0] = jump_term(context, &at, &toll);
+    terms->jumps = jump_term(context, &at, &toll);
+    terms->error = 1e-8 * terms->jumps + rounding_of(&at);
     return POLYA_OK;
 }
 
-static polya_status atoms_at(double x, void *context, double *values)
+static polya_status atoms_at(const double *x, void *context, ad_terms *terms)
 {
     const states at = states_at(context, x);
-    return atom_term(context, &at, &values[0], &values[1]);
+    POLYA_TRY(atom_term(context, &at, terms));
+    terms->error += rounding_of(&at);
+    return POLYA_OK;
 }
 
-enum { ATOMS, JUMPS, ERROR, FLOOR, TERMS };
-
-static polya_status both_at(double x, void *context, double *values)
+static polya_status both_at(const double *x, void *context, ad_terms *terms)
 {
     comparison *work = context;
     const states at = states_at(work, x);
     ad_journey journey = {{at.diffuse[0], at.diffuse[1]}, at.diffuse_gap, at.b.total};
-    POLYA_TRY(atom_term(work, &at, &values[ATOMS], &values[ERROR]));
-    values[JUMPS] = jump_term(work, &at, &journey.toll);
-    /* Between equal laws all else is rounding, which no relative tolerance would let pass. */
-    values[FLOOR] = 1e-5 * at.diffuse[0];
-    if (journey.toll == 0)
-        return POLYA_OK;
+    POLYA_TRY(atom_term(work, &at, terms));
+    terms->jumps = jump_term(work, &at, &journey.toll);
     double cost, error;
     journey.toll /= mean_mass(&at);
-    journey.untolled = values[ATOMS] / mean_mass(&at);
+    journey.untolled = terms->atoms / mean_mass(&at);
     POLYA_TRY(ad_toll_cost(work->ground, &journey, &work->rails, &cost, &error));
-    values[JUMPS] += cost * mean_mass(&at);
-    values[ERROR] += error * mean_mass(&at);
+    terms->jumps = fmax(terms->jumps + cost * mean_mass(&at), 0);
+    terms->error += error * mean_mass(&at) + 1e-8 * terms->jumps + rounding_of(&at);
     return POLYA_OK;
 }
 
-static double log_total_at(double x, const void *opinion)
+/* Without a toll the terms are taken apart, so that the kinks of one cost the other nothing. */
+static polya_status expect(comparison *work, ad_terms *terms)
 {
-    const ad_opinion *first = opinion;
-    const double mass = ad_gamma_given(first, x).mass;
-    return first->atom_shape > 0 ? log1p(mass / first->atom_shape) : log(mass);
-}
-
-/* The values of x at which the first opinion's M takes given values. */
-typedef struct kinks {
-    const ad_opinion *opinion;
-    double low, high, least, most, target;
-    size_t count;
-    double at[MAX_KINKS];
-} kinks;
-
-static double mass_beyond_target(double x, void *context)
-{
-    const kinks *found = context;
-    return log(ad_gamma_given(found->opinion, x).mass / found->target);
-}
-
-static void add_kink(kinks *found, double mass)
-{
-    if (!(mass > found->least && mass < found->most) || found->count == MAX_KINKS)
-        return;
-    found->target = mass;
-    if (polya_find_root(mass_beyond_target, found, found->low, found->high,
-                        &found->at[found->count]) == POLYA_OK)
-        found->count++;
-}
-
-/* The rates meet at the first kink, if it is in range. */
-static void start_kinks(const comparison *work, ad_gamma_state second, kinks *found)
-{
-    found->opinion = work->first;
-    found->low = polya_tabulated_quantile(work->first->latent, 1e-11);
-    found->high = polya_tabulated_quantile(work->first->latent, 1 - 1e-11);
-    found->least = ad_gamma_given(work->first, found->low).mass;
-    found->most = ad_gamma_given(work->first, found->high).mass;
-    found->count = 0;
-    add_kink(found, second.mass - work->shape_gap);
-}
-
-/* Where the diffuse shares meet, and on labels each site's two weights, the largest first. */
-static void find_atom_kinks(const comparison *work, ad_gamma_state second, kinks *found)
-{
-    found->count = 0;
-    add_kink(found, second.mass * work->first->atom_shape / work->second->atom_shape);
-    for (size_t i = work->first->base ? 0 : work->ground->count; i-- > 0;) {
-        const ad_site *site = &work->ground->sites[i];
-        const double share = ad_atom_shape(work->second, site->keys[1]) / second.total;
-        add_kink(found, second.mass - work->shape_gap + site_shape_gap(work, site) / share);
-    }
-}
-
-static polya_expectation job_for(comparison *work, double tolerance)
-{
-    return (polya_expectation){.context = work,
-                               .tolerance = tolerance,
-                               .variable = log_total_at,
-                               .variable_context = work->first};
-}
-
-/* With one latent mass the two terms are apart, and each has kinks of its own at known places. */
-static polya_status expect_apart(comparison *work, polya_distance *distance)
-{
-    const ad_gamma_state second = ad_gamma_given(work->second, work->second->only_x);
-    kinks found;
-    start_kinks(work, second, &found);
-    polya_expectation job = job_for(work, TOLERANCE);
+    const bool bound = work->first->latent && work->second->latent;
+    ad_integral job = {work->ground->opinions, both_at, work, bound ? COARSE_TOLERANCE : TOLERANCE};
+    if (has_two_kinds(work->first) && has_two_kinds(work->second))
+        return ad_expect(&job, terms);
     job.integrand = jumps_at;
-    job.count = 1;
-    job.kinks = found.at;
-    job.kink_count = found.count;
-    POLYA_TRY(ad_expect(work->first, &job, &distance->jumps, &distance->error));
-
-    double atoms[2], error;
-    find_atom_kinks(work, second, &found);
+    job.tolerance /= 8;
+    POLYA_TRY(ad_expect(&job, terms));
     job.integrand = atoms_at;
-    job.count = 2;
-    job.kink_count = found.count;
-    if (work->first->base && work->first->base->dimension > 1)
-        job.tolerance = 10 * COARSE_TOLERANCE;
-    POLYA_TRY(ad_expect(work->first, &job, atoms, &error));
-    distance->atoms = atoms[0];
-    distance->error += error + atoms[1];
-    return POLYA_OK;
-}
-
-static polya_status expect_together(comparison *work, polya_distance *distance)
-{
-    const polya_law *base = work->first->base;
-    const double factor = !base ? 0.25 : base->dimension == 1 ? 1 : 10;
-    polya_expectation job = job_for(work, factor * COARSE_TOLERANCE);
-    job.integrand = both_at;
-    job.count = TERMS;
-    double values[TERMS];
-    const polya_status status = ad_expect(work->first, &job, values, &distance->error);
-    polya_release(work->rails);
-    POLYA_TRY(status);
-    distance->atoms = values[ATOMS];
-    distance->jumps = fmax(values[JUMPS], 0);
-    distance->error = 2 * distance->error + values[ERROR];
-    return POLYA_OK;
+    job.tolerance *= work->first->base ? 6 : 2;
+    job.others = terms->jumps;
+    return ad_expect(&job, terms);
 }
 
 static double diffuse_share_at(double x, const void *opinion)
@@ -283,10 +203,7 @@ static polya_status measure_lower(const comparison *work, double *lower)
     const states at = compare_states(work, mean_state(work->first), mean_state(work->second));
     const double first = at.a.mean, second = at.b.mean, gap = first - second;
     weigh(work, &at);
-    for (size_t i = 0; i < ground->count; i++) {
-        const double shape = ad_atom_shape(work->second, ground->sites[i].keys[1]);
-        ground->weights[i] = first * ground->weights[i] + gap * shape / at.b.total;
-    }
+    combine(first, ground->weights, gap / at.b.total, work->shapes[1], ground->count, ground->weights);
     ad_ground_weigh_bases(ground, first * at.diffuse[0], second * at.diffuse[1],
                           first * at.diffuse_gap + gap * at.diffuse[1]);
     double error;
@@ -304,10 +221,20 @@ static double total_shape_gap(const ad_opinion *a, const ad_opinion *b)
 polya_status ad_between_gammas(ad_ground *ground, bool lower, polya_distance *distance)
 {
     const ad_opinion *first = ground->opinions[0], *second = ground->opinions[1];
-    comparison work = {ground, first, second, total_shape_gap(first, second)};
-    POLYA_TRY(first->latent && !second->latent ? expect_apart(&work, distance)
-                                               : expect_together(&work, distance));
-    distance->error += 1e-8 * distance->jumps + 1e-13 * distance->atoms;
-    distance->kind = second->latent ? POLYA_UPPER_BOUND : POLYA_EXACT;
+    const size_t count = ground->count;
+    POLYA_SCRATCH double *shapes = polya_alloc(3 * count, sizeof *shapes);
+    POLYA_NEED(shapes);
+    comparison work = {ground, first, second, total_shape_gap(first, second),
+                       {shapes, shapes + count}, shapes + 2 * count};
+    for (size_t i = 0; i < count; i++) {
+        work.shapes[0][i] = ad_atom_shape(first, ground->sites[i].keys[0]);
+        work.shapes[1][i] = ad_atom_shape(second, ground->sites[i].keys[1]);
+        work.site_gaps[i] = site_shape_gap(&work, &ground->sites[i]);
+    }
+    ad_terms terms = {0};
+    const polya_status status = expect(&work, &terms);
+    polya_release(work.rails);
+    POLYA_TRY(status);
+    ad_report(terms, first->latent && second->latent, distance);
     return lower ? measure_lower(&work, &distance->lower) : POLYA_OK;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/levy/intensity.h"
+#include "polya/work.h"
 
 static polya_status reserve_sites(ad_ground *ground, size_t count)
 {
@@ -202,9 +203,10 @@ void ad_ground_weigh_bases(ad_ground *ground, double first, double second, doubl
 }
 
 /* What the two signs have in common must move between labels; the rest appears or vanishes. */
-static double norm_on_labels(const ad_ground *ground)
+POLYA_VECTORIZED static double norm_on_labels(const ad_ground *ground)
 {
     double net = ground->base_weights[0], variation = fabs(net);
+#pragma omp simd reduction(+ : net, variation)
     for (size_t i = 0; i < ground->count; i++) {
         const double weight = ground->sites[i].copies * ground->weights[i];
         net += weight;

@@ -20,18 +20,6 @@ static bool are_twins(const ad_opinion *a, const ad_opinion *b)
     return true;
 }
 
-/* The integral runs over the variable that matters more, whichever model came first. */
-static double spread_of(const ad_opinion *opinion)
-{
-    if (!opinion->latent)
-        return -1;
-    const double low = polya_tabulated_quantile(opinion->latent, 0.1);
-    const double high = polya_tabulated_quantile(opinion->latent, 0.9);
-    if (!opinion->gamma)
-        return 1e300 * (high - low) / (1 + high - low);
-    return ad_gamma_given(opinion, high).mass - ad_gamma_given(opinion, low).mass;
-}
-
 static bool is_homogeneous(const ad_opinion *opinion)
 {
     return !opinion->intensity || polya_intensity_is_homogeneous(opinion->intensity);
@@ -47,9 +35,8 @@ static polya_status take_route(const ad_opinion *a, const ad_opinion *b,
     }
     if (!is_homogeneous(a) || !is_homogeneous(b))
         return ad_between_inhomogeneous(a->intensity, b->intensity, options->scale, distance);
-    const bool swap = b->latent && (!a->latent || spread_of(b) > spread_of(a));
     AD_OWNED_GROUND ground = {0};
-    POLYA_TRY(ad_ground_init(&ground, swap ? b : a, swap ? a : b, options->scale));
+    POLYA_TRY(ad_ground_init(&ground, a, b, options->scale));
     POLYA_TRY(a->gamma && b->gamma ? ad_between_gammas(&ground, options->detail, distance)
                                    : ad_between_any(&ground, options->detail, distance));
     if (distance->kind == POLYA_EXACT && ground.support && !polya_support_is_exact(ground.support))

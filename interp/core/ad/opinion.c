@@ -92,24 +92,6 @@ bool ad_has_atoms(const ad_opinion *opinion)
     return opinion->seen ? opinion->seen->spectrum.n > 0 : opinion->intensity->fixed_count > 0;
 }
 
-double ad_matching_x(const ad_opinion *from, double x, const ad_opinion *to)
-{
-    if (!to->latent)
-        return to->only_x;
-    /* Tables resolve no smaller chances. */
-    const double p = fmin(fmax(polya_tabulated_cdf(from->latent, x), 1e-12), 1 - 1e-12);
-    return polya_tabulated_quantile(to->latent, p);
-}
-
-polya_status ad_expect(const ad_opinion *opinion, const polya_expectation *job, double *values,
-                       double *error)
-{
-    if (opinion->latent)
-        return polya_tabulated_expect(opinion->latent, job, values, error);
-    *error = 0;
-    return job->integrand(opinion->only_x, job->context, values);
-}
-
 static double diffuse_shape(const ad_opinion *opinion, double x)
 {
     if (opinion->mass) {

@@ -30,12 +30,6 @@ void ad_opinion_free(ad_opinion *opinion);
 
 bool ad_has_atoms(const ad_opinion *opinion);
 
-/* The x of `to` at the same quantile as x has in `from`. */
-double ad_matching_x(const ad_opinion *from, double x, const ad_opinion *to);
-/* An expectation over x, even if there is only one. */
-polya_status ad_expect(const ad_opinion *opinion, const polya_expectation *job, double *values,
-                       double *error);
-
 /* A gamma opinion given x: the diffuse part has M of the total shape c. */
 typedef struct ad_gamma_state {
     double mass, total, rate, mean;
