@@ -5,21 +5,25 @@
  */
 #include "core/ad/coupling.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "polya/special.h"
 #include "polya/work.h"
 
-enum { STENCIL = 6, GAUSS_NODES = 5, MAX_KNOTS = 2000 };
+/* Makes the estimate exceed the true error on thousands of random pairs of posteriors. */
+#define CAUTION 7.0
+
+enum { STENCIL = 6, MAX_KNOTS = 2000 };
 
 static const double first_scores[] = {-7, -5.6, -4.2, -3, -2, -1, 0, 1, 2, 3, 4.2, 5.6, 7};
 
 typedef struct knot {
     double score;
     ad_terms at;
-    ad_terms integral; /* from here to the next knot */
-    double doubt;      /* about that integral */
+    /* From here to the next knot: the normal law's moments about here, the integral, its doubt. */
+    double moments[STENCIL];
+    ad_terms integral;
+    double doubt;
 } knot;
 
 typedef struct quadrature {
@@ -46,60 +50,62 @@ static polya_status evaluate(const ad_integral *job, double score, ad_terms *ter
     return job->integrand(x, job->context, terms);
 }
 
-/* The knots nearest to a gap, from it outwards, and the integrals of their Newton polynomials. */
+static void weigh_gap(knot *left)
+{
+    const double half = (left[1].score - left->score) / 2;
+    const polya_rule *rule = polya_gauss_legendre(half > 0.1 ? 7 : 4);
+    memset(left->moments, 0, sizeof left->moments);
+    for (size_t j = 0; j < rule->count; j++) {
+        const double step = half * (1 + rule->nodes[j]), z = left->score + step;
+        double term = half * rule->weights[j] * exp(-z * z / 2 - POLYA_LOG_ROOT_TWO_PI);
+        for (size_t i = 0; i < STENCIL; i++, term *= step)
+            left->moments[i] += term;
+    }
+}
+
+/* The knots nearest to a gap, from it outwards, with scores counted from its left end. */
 typedef struct stencil {
-    const knot *knots[STENCIL];
-    double moments[STENCIL];
+    double scores[STENCIL], atoms[STENCIL], jumps[STENCIL];
 } stencil;
 
 static stencil stencil_at(const quadrature *work, size_t gap)
 {
-    stencil near = {{&work->knots[gap], &work->knots[gap + 1]}};
-    for (size_t i = 2, low = gap, high = gap + 1; i < STENCIL; i++) {
+    stencil near;
+    for (size_t i = 0, low = gap + 1, high = gap; i < STENCIL; i++) {
         const bool leftward = low > 0 && (i % 2 == 0 || high + 1 == work->count);
-        near.knots[i] = &work->knots[leftward ? --low : ++high];
-    }
-    const double left = near.knots[0]->score, half = (near.knots[1]->score - left) / 2;
-    const polya_rule *rule = polya_gauss_legendre(half > 0.1 ? GAUSS_NODES + 2 : GAUSS_NODES - 1);
-    for (size_t j = 0; j < rule->count; j++) {
-        const double z = left + half * (1 + rule->nodes[j]);
-        double product = half * rule->weights[j] * exp(-z * z / 2 - POLYA_LOG_ROOT_TWO_PI);
-        for (size_t i = 0; i < STENCIL; i++) {
-            near.moments[i] += product;
-            product *= z - near.knots[i]->score;
-        }
+        const knot *next = &work->knots[leftward ? --low : ++high];
+        near.scores[i] = next->score - work->knots[gap].score;
+        near.atoms[i] = next->at.atoms;
+        near.jumps[i] = next->at.jumps;
     }
     return near;
 }
 
-/* Turns the values into divided differences. The last two terms of the sum go to `doubt`. */
-static double integrate(const stencil *near, double *values, double *doubt)
-{
-    double sum = values[0] * near->moments[0];
-    for (size_t order = 1; order < STENCIL; order++) {
-        for (size_t i = STENCIL - 1; i >= order; i--)
-            values[i] = (values[i] - values[i - 1]) /
-                        (near->knots[i]->score - near->knots[i - order]->score);
-        const double term = values[order] * near->moments[order];
-        sum += term;
-        *doubt += order + 2 >= STENCIL ? fabs(term) : 0;
-    }
-    return sum;
-}
-
+/* Integrates Newton's form of the polynomial; its last two terms measure the doubt. */
 static void settle(quadrature *work, size_t gap)
 {
-    const stencil near = stencil_at(work, gap);
-    double atoms[STENCIL], jumps[STENCIL];
-    for (size_t i = 0; i < STENCIL; i++) {
-        atoms[i] = near.knots[i]->at.atoms;
-        jumps[i] = near.knots[i]->at.jumps;
-    }
     knot *left = &work->knots[gap];
-    left->doubt = 0;
-    left->integral.atoms = integrate(&near, atoms, &left->doubt);
-    left->integral.jumps = integrate(&near, jumps, &left->doubt);
-    left->integral.error = near.moments[0] * (left->at.error + left[1].at.error) / 2;
+    stencil near = stencil_at(work, gap);
+    double moments[STENCIL], doubt = 0;
+    memcpy(moments, left->moments, sizeof moments);
+    ad_terms sum = {near.atoms[0] * moments[0], near.jumps[0] * moments[0],
+                    moments[0] * (left->at.error + left[1].at.error) / 2};
+#pragma GCC unroll 8
+    for (size_t order = 1; order < STENCIL; order++) {
+#pragma GCC unroll 8
+        for (size_t i = STENCIL - 1; i >= order; i--) {
+            const double per_step = 1 / (near.scores[i] - near.scores[i - order]);
+            near.atoms[i] = (near.atoms[i] - near.atoms[i - 1]) * per_step;
+            near.jumps[i] = (near.jumps[i] - near.jumps[i - 1]) * per_step;
+            moments[i] -= near.scores[order - 1] * moments[i - 1];
+        }
+        sum.atoms += near.atoms[order] * moments[order];
+        sum.jumps += near.jumps[order] * moments[order];
+        if (order + 2 >= STENCIL)
+            doubt += fabs(moments[order]) * (fabs(near.atoms[order]) + fabs(near.jumps[order]));
+    }
+    left->integral = sum;
+    left->doubt = doubt;
 }
 
 static polya_status insert(quadrature *work, size_t index, double score)
@@ -115,6 +121,8 @@ static polya_status insert(quadrature *work, size_t index, double score)
 static polya_status halve(quadrature *work, size_t gap)
 {
     POLYA_TRY(insert(work, gap + 1, (work->knots[gap].score + work->knots[gap + 1].score) / 2));
+    weigh_gap(&work->knots[gap]);
+    weigh_gap(&work->knots[gap + 1]);
     const size_t reach = STENCIL / 2;
     const size_t first = gap > STENCIL ? gap + 1 - reach : 0;
     const size_t end = gap + STENCIL + 2 < work->count ? gap + 1 + reach : work->count - 1;
@@ -142,7 +150,7 @@ static survey add_up(const quadrature *work)
         squares += gap->doubt * gap->doubt;
         all.worst = gap->doubt > work->knots[all.worst].doubt ? i : all.worst;
     }
-    all.error = (getenv("F") ? atof(getenv("F")) : 3) * sqrt(squares);
+    all.error = CAUTION * sqrt(squares);
     return all;
 }
 
@@ -150,7 +158,7 @@ static survey add_up(const quadrature *work)
 static bool is_done(const quadrature *work, const survey *all)
 {
     const double size = all->sum.atoms + all->sum.jumps + work->job->others;
-    return !(all->error > fmax((getenv("T") ? atof(getenv("T")) : 1) * work->job->tolerance * size, all->sum.error / 2)) ||
+    return !(all->error > fmax(work->job->tolerance * size, all->sum.error / 2)) ||
            work->count == MAX_KNOTS;
 }
 
@@ -164,12 +172,13 @@ static polya_status integrate_scores(const ad_integral *job, ad_terms *terms)
     __attribute__((cleanup(free_quadrature))) quadrature work = {job};
     for (size_t i = 0; i < POLYA_COUNT(first_scores); i++)
         POLYA_TRY(insert(&work, i, first_scores[i]));
-    for (size_t i = 0; i + 1 < work.count; i++)
+    for (size_t i = 0; i + 1 < work.count; i++) {
+        weigh_gap(&work.knots[i]);
         settle(&work, i);
+    }
     survey all = add_up(&work);
     for (; !is_done(&work, &all); all = add_up(&work))
         POLYA_TRY(halve(&work, all.worst));
-    if (getenv("N")) printf("%zu ", work.count);
     *terms = (ad_terms){fmax(all.sum.atoms, 0), fmax(all.sum.jumps, 0), all.sum.error + all.error};
     return POLYA_OK;
 }

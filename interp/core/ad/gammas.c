@@ -170,7 +170,7 @@ static polya_status expect(comparison *work, ad_terms *terms)
     POLYA_TRY(ad_expect(&job, terms));
     job.integrand = atoms_at;
     job.tolerance *= work->first->base ? 6 : 2;
-    job.others = terms->jumps;
+    job.others = work->first->base ? terms->jumps : 0;
     return ad_expect(&job, terms);
 }
 

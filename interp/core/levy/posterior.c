@@ -64,7 +64,7 @@ typedef struct memory {
     levy_series series;
 } memory;
 
-enum { MEMORIES = 2048 };
+enum { SETS = 512, WAYS = 8 };
 
 static void memorize(memory *slot, const polya_intensity *intensity, double m, double cell)
 {
@@ -75,6 +75,25 @@ static void memorize(memory *slot, const polya_intensity *intensity, double m, d
     slot->smooth = levy_series_error(&slot->series) < 1e-10 + 1e-14 * m * (10 + fabs(cell));
 }
 
+/* Within a set, the oldest gives way. */
+static const memory *look_up(const polya_intensity *intensity, double m, double cell)
+{
+    static _Thread_local struct {
+        memory ways[WAYS];
+        size_t oldest;
+    } sets[SETS];
+    const uint64_t key = ((uint64_t)m << 7) + (uint64_t)(cell + 64) + (intensity->serial << 40);
+    const size_t set = polya_hash_mix(key) % SETS;
+    memory *ways = sets[set].ways;
+    for (size_t i = 0; i < WAYS; i++) {
+        if (ways[i].serial == intensity->serial && ways[i].m == m && ways[i].cell == cell)
+            return &ways[i];
+    }
+    memory *slot = &ways[sets[set].oldest++ % WAYS];
+    memorize(slot, intensity, m, cell);
+    return slot;
+}
+
 static bool has_closed_form(const polya_intensity *intensity)
 {
     return intensity->part_count == 1 && polya_jumps_are_gamma(&intensity->parts[0].jumps);
@@ -82,14 +101,10 @@ static bool has_closed_form(const polya_intensity *intensity)
 
 static double recall(const polya_intensity *intensity, double m, double x)
 {
-    static _Thread_local memory memories[MEMORIES];
     if (has_closed_form(intensity) || !(fabs(x) < 40))
         return compute(intensity, m, x);
     const double cell = floor(x);
-    const uint64_t key = ((uint64_t)m << 7) + (uint64_t)(cell + 64) + (intensity->serial << 40);
-    memory *slot = &memories[polya_hash_mix(key) % MEMORIES];
-    if (slot->serial != intensity->serial || slot->m != m || slot->cell != cell)
-        memorize(slot, intensity, m, cell);
+    const memory *slot = look_up(intensity, m, cell);
     return slot->smooth ? levy_series_at(&slot->series, 2 * (x - cell) - 1)
                         : compute(intensity, m, x);
 }
