@@ -96,6 +96,20 @@ check.test("the simplex agrees with the methods for the line", function()
   end
 end)
 
+check.test("points of any size, and a far point that both sides share", function()
+  seed(6)
+  local x, y = normal(0, 1):sample(120), normal(0, 1):sample(120)
+  check.close(by("bl", in_plane(x), in_plane(y), 1e14), by("w1", x, y, 1e14), 1e-10)
+  for _, metric in ipairs { "w1", "w2" } do
+    for _, size in ipairs { 1e-200, 1e200 } do
+      check.close(by(metric, in_plane(x * size), in_plane(y * size)) / size,
+        by(metric, x, y), 1e-10)
+    end
+  end
+  x[1], y[1] = 1e9, 1e9 + 1
+  check.close(by("w2", in_plane(x), in_plane(y)), by("w2", x, y), 1e-7)
+end)
+
 -- Weights that alternate in sign make the partial sums leap, which the quick sweep gives up on.
 check.test("BL of many atoms whose partial sums leap about", function()
   seed(3)

@@ -69,13 +69,17 @@ static void tighten(solver *work, int side, const double *partner_potentials)
 {
     const uint32_t sinks = first_node(&work->problem, SINKS);
     const polya_arc *best = work->arcs + work->arc_count;
+    const double ground = work->potentials[work->net.root - 1];
+    const double reach = work->problem.has_ground ? work->problem.largest_cost / 2 : INFINITY;
     for (size_t i = 0; i < work->problem.sides[side]->count; i++, best++) {
         if (best->cost == INFINITY)
             continue;
         if (side == SOURCES)
-            work->potentials[best->from] = partner_potentials[best->to - sinks] - best->cost;
+            work->potentials[best->from] =
+                greater(partner_potentials[best->to - sinks] - best->cost, ground - reach);
         else
-            work->potentials[best->to] = partner_potentials[best->from] + best->cost;
+            work->potentials[best->to] =
+                lesser(partner_potentials[best->from] + best->cost, ground + reach);
     }
 }
 
@@ -166,6 +170,8 @@ static polya_status learn_from_coarser(solver *work)
     mixed.sides[SOURCES] = sides[SOURCES];
     const double *sink_potentials = coarse.potentials + first_node(&coarse.problem, SINKS);
     POLYA_TRY(collect_offers(work, (pricing){&mixed, SOURCES, NULL, sink_potentials, INFINITY, 1}));
+    if (mixed.has_ground)
+        work->potentials[work->net.root - 1] = coarse.potentials[coarse.net.root - 1];
     tighten(work, SOURCES, sink_potentials);
     return inherit_arcs(work, &coarse);
 }
@@ -175,10 +181,14 @@ static polya_status list_first_arcs(solver *work)
     POLYA_TRY(learn_from_coarser(work));
     POLYA_TRY(price_side(work, SINKS, FIRST_DEPTH, INFINITY));
     tighten(work, SINKS, work->potentials);
+    const size_t favourites = work->arc_count + work->problem.sides[SINKS]->count;
     accept_offers(work, SINKS, FIRST_DEPTH);
     POLYA_TRY(price_side(work, SOURCES, FIRST_DEPTH, INFINITY));
     accept_offers(work, SOURCES, FIRST_DEPTH);
-    return POLYA_OK;
+    network_hint(&work->net, work->potentials);
+    /* The likeliest arcs get a head start, which saves undoing poor ones. */
+    return network_improve(&work->net, work->arcs,
+                           favourites < work->arc_count ? favourites : work->arc_count);
 }
 
 static polya_status solve(solver *work)
@@ -187,7 +197,8 @@ static polya_status solve(solver *work)
     POLYA_TRY(list_first_arcs(work));
     /* An arc with less slack than this is sure to enter, whatever rounding did to its price. */
     const double limit = -4 * work->net.cost_unit - 16 * DBL_EPSILON * work->net.largest_cost;
-    for (int side = SINKS;; side = !side) {
+    for (size_t round = 0;; round++) {
+        const int side = round % 2 ? SOURCES : SINKS;
         const size_t pivots = work->net.pivots;
         POLYA_TRY(network_improve(&work->net, work->arcs, work->arc_count));
         network_potentials(&work->net, work->potentials);
@@ -196,16 +207,29 @@ static polya_status solve(solver *work)
         accept_offers(work, side, LATER_DEPTH);
         if (work->arc_count == known)
             return POLYA_OK;
-        if (work->net.pivots == pivots && pivots > 0)
+        if (work->net.pivots == pivots && round > 0)
             return POLYA_FAIL(POLYA_NUMERICAL, "rounding has stalled a transport problem");
     }
 }
 
-polya_status bipartite_solve(const bipartite *problem, estimate *cost, polya_flow *flow)
+static double grounded_mass(const network *net)
+{
+    double mass = 0;
+    polya_arc arc;
+    for (uint32_t i = 0; i < net->root; i++)
+        if (network_used_arc(net, i, &arc) &&
+            (arc.from == net->root - 1 || arc.to == net->root - 1))
+            mass += (double)net->nodes[i].flow * net->flow_unit;
+    return mass;
+}
+
+polya_status bipartite_solve(const bipartite *problem, outcome *found, polya_flow *flow)
 {
     OWNED_SOLVER work = {*problem};
     POLYA_TRY(solve(&work));
-    *cost = network_cost(&work.net);
+    if (network_unrouted(&work.net) > 0)
+        return POLYA_FAIL(POLYA_LIMIT, "a cost of transport is too large for a number");
+    *found = (outcome){network_cost(&work.net), problem->has_ground ? grounded_mass(&work.net) : 0};
     if (flow)
         network_report(&work.net, flow);
     return POLYA_OK;
@@ -238,8 +262,8 @@ polya_status polya_solve_transport(const double *supply, size_t sources, const d
     for (size_t i = 0; i < sources * sinks; i++)
         problem.largest_cost =
             greater(problem.largest_cost, isnan(cost[i]) ? INFINITY : fabs(cost[i]));
-    estimate least;
+    outcome least;
     POLYA_TRY(bipartite_solve(&problem, &least, flow));
-    *least_cost = least.value;
+    *least_cost = least.cost.value;
     return POLYA_OK;
 }

@@ -33,8 +33,13 @@ typedef struct bipartite {
     bool has_ground;     /* mass may also be made or destroyed, at half the largest cost */
 } bipartite;
 
+typedef struct outcome {
+    estimate cost;
+    double grounded; /* the mass made or destroyed */
+} outcome;
+
 /* `flow` may be NULL. */
-polya_status bipartite_solve(const bipartite *problem, estimate *cost, polya_flow *flow);
+polya_status bipartite_solve(const bipartite *problem, outcome *found, polya_flow *flow);
 
 /* Nodes are numbered: sources, sinks, ground. */
 static inline uint32_t first_node(const bipartite *problem, int side)

@@ -1,12 +1,15 @@
 /* Turns two clouds of points into a transport problem whose costs are worked out on demand. */
 #include "core/transport/cloud.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "core/transport/pyramid.h"
 #include "polya/work.h"
 
 #define MOST_PAIRS 1e11
+#define SHARP_ENOUGH 1e-7
+#define CAP_MARGIN 1e4 /* over the mean cost */
 
 static uint64_t hash_point(const double *point, size_t dimension)
 {
@@ -78,17 +81,21 @@ static void cancel_shared_mass(cloud_pair *pair)
     }
 }
 
+static double side_mass(const cloud_pair *pair, int side)
+{
+    long double mass = 0;
+    for (size_t i = 0; i < pair->count; i++)
+        mass += pair->weights[side][i];
+    return (double)mass;
+}
+
 /* Scales the demand to the supply, from which rounding has parted it. Returns by how much. */
 static double balance(cloud_pair *pair)
 {
-    long double supply = 0, demand = 0;
-    for (size_t i = 0; i < pair->count; i++) {
-        supply += pair->weights[SOURCES][i];
-        demand += pair->weights[SINKS][i];
-    }
+    const double supply = side_mass(pair, SOURCES), demand = side_mass(pair, SINKS);
     for (size_t i = 0; demand > 0 && i < pair->count; i++)
-        pair->weights[SINKS][i] *= (double)(supply / demand);
-    return fabs((double)(supply - demand));
+        pair->weights[SINKS][i] *= supply / demand;
+    return fabs(supply - demand);
 }
 
 /* Of the box that holds every point with weight. */
@@ -108,11 +115,32 @@ static double diagonal(const cloud_pair *pair)
     return length;
 }
 
-static polya_status solve_pair(const cloud_pair *pair, bipartite problem, estimate *cost)
+/*
+ * The solver's error is a share of the largest cost, which one far cluster can make vast. Capping
+ * the costs shrinks it, and changes nothing as long as no mass takes the capped route.
+ */
+static polya_status sharpen(bipartite problem, double mass, estimate *cost)
+{
+    const double widest = problem.largest_cost;
+    problem.has_ground = true;
+    while (cost->value > 0 && cost->error > SHARP_ENOUGH * cost->value) {
+        problem.largest_cost = CAP_MARGIN * (cost->value + cost->error) / mass;
+        outcome capped;
+        POLYA_TRY(bipartite_solve(&problem, &capped, NULL));
+        capped.cost.error += capped.grounded * widest;
+        if (!(capped.cost.error < cost->error / 2))
+            break;
+        *cost = capped.cost;
+    }
+    return POLYA_OK;
+}
+
+static polya_status solve_pair(const cloud_pair *pair, double unit, bipartite problem,
+                               estimate *cost)
 {
     OWNED_PYRAMID from = {0}, to = {0};
-    POLYA_TRY(pyramid_build(pair, SOURCES, &from));
-    POLYA_TRY(pyramid_build(pair, SINKS, &to));
+    POLYA_TRY(pyramid_build(pair, SOURCES, unit, &from));
+    POLYA_TRY(pyramid_build(pair, SINKS, unit, &to));
     const size_t sources = from.levels->count, sinks = to.levels->count;
     if ((double)sources * (double)sinks > MOST_PAIRS)
         return POLYA_FAIL(POLYA_LIMIT,
@@ -123,24 +151,56 @@ static polya_status solve_pair(const cloud_pair *pair, bipartite problem, estima
         return POLYA_OK;
     problem.sides[SOURCES] = from.levels;
     problem.sides[SINKS] = to.levels;
-    return bipartite_solve(&problem, cost, NULL);
+    outcome found;
+    POLYA_TRY(bipartite_solve(&problem, &found, NULL));
+    *cost = found.cost;
+    return problem.has_ground ? POLYA_OK : sharpen(problem, side_mass(pair, SOURCES), cost);
 }
 
-polya_status cloud_transport(cloud a, cloud b, ground_cost ground, double scale, estimate *cost)
+/* Points are put in this unit, which rounds nothing, so that their squares stay in range. */
+static double power_of_2_near(double length)
+{
+    return length > 0 && isfinite(length) ? ldexp(1, ilogb(length)) : 1;
+}
+
+/* If no two points are 2 apart, a lower cap keeps the solver sharp, and only the surplus pays more.
+ */
+static polya_status bounded_lipschitz(const cloud_pair *pair, double scale, estimate *distance)
+{
+    const double width = diagonal(pair), unit = power_of_2_near(lesser(width, scale));
+    const double cap = lesser(1.001 * width / scale, 2);
+    const geometry space = {pair->dimension, unit / scale};
+    const bipartite problem = {
+        .costs = pyramid_costs, .context = &space, .largest_cost = cap, .has_ground = true};
+    POLYA_TRY(solve_pair(pair, unit, problem, distance));
+    const double supply = side_mass(pair, SOURCES), demand = side_mass(pair, SINKS);
+    distance->value += fabs(supply - demand) * (1 - cap / 2);
+    distance->error += 4 * DBL_EPSILON * (supply + demand);
+    return POLYA_OK;
+}
+
+static polya_status wasserstein(cloud_pair *pair, bool squared, double scale, estimate *distance)
+{
+    const double moved = balance(pair), width = diagonal(pair), unit = power_of_2_near(width);
+    const geometry space = {pair->dimension, 1, squared};
+    const double widest = 1.001 * pow(width / unit, squared ? 2 : 1);
+    estimate cost;
+    POLYA_TRY(solve_pair(
+        pair, unit, (bipartite){.costs = pyramid_costs, .context = &space, .largest_cost = widest},
+        &cost));
+    cost.error += moved * widest;
+    cost = squared ? estimate_root(cost) : cost;
+    *distance = (estimate){cost.value * unit / scale, cost.error * unit / scale};
+    return POLYA_OK;
+}
+
+polya_status cloud_transport(cloud a, cloud b, ground_cost ground, double scale, estimate *distance)
 {
     OWNED_CLOUD_PAIR pair = {0};
     POLYA_TRY(cloud_pair_match(a, b, &pair));
-    const geometry space = {pair.dimension, 1 / scale, ground == SQUARED_DISTANCE};
-    if (!space.squared)
+    if (ground != SQUARED_DISTANCE)
         cancel_shared_mass(&pair);
-    const bool capped = ground == CAPPED_DISTANCE;
-    const double moved = capped ? 0 : balance(&pair);
-    const double widest = 1.001 * pow(diagonal(&pair) / scale, space.squared ? 2 : 1);
-    const bipartite problem = {.costs = pyramid_costs,
-                               .context = &space,
-                               .largest_cost = capped ? 2 : widest,
-                               .has_ground = capped};
-    POLYA_TRY(solve_pair(&pair, problem, cost));
-    cost->error += moved * problem.largest_cost;
-    return POLYA_OK;
+    return ground == CAPPED_DISTANCE
+               ? bounded_lipschitz(&pair, scale, distance)
+               : wasserstein(&pair, ground == SQUARED_DISTANCE, scale, distance);
 }

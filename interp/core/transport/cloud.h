@@ -31,10 +31,8 @@ void cloud_pair_free(cloud_pair *pair);
 
 typedef enum ground_cost { CAPPED_DISTANCE, DISTANCE, SQUARED_DISTANCE } ground_cost;
 
-/*
- * The least cost of moving a to b, with distances in units of `scale`. Under the capped distance,
- * which gives BL, the masses may differ and weights may be negative.
- */
-polya_status cloud_transport(cloud a, cloud b, ground_cost ground, double scale, estimate *cost);
+/* BL, W1 or W2, in units of `scale`. For BL the masses may differ and weights may be negative. */
+polya_status cloud_transport(cloud a, cloud b, ground_cost ground, double scale,
+                             estimate *distance);
 
 #endif

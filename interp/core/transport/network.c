@@ -5,6 +5,9 @@
 
 enum { MOST_NODES = 1 << 30 };
 
+/* In largest costs: how far a hint may move a potential, and a detour's cost beyond any route's. */
+enum { HINT_RANGE = 2, DETOUR_MARGIN = 2 * HINT_RANGE + 1 };
+
 /* Excesses may miss a sum of 0 by this share of the mass, as rounded weights do. */
 #define IMBALANCE 1e-9
 
@@ -62,7 +65,7 @@ polya_status network_start(network *net, const double *excess, size_t nodes, dou
     if (nodes == 0 || nodes > MOST_NODES)
         return POLYA_FAIL(POLYA_LIMIT, "a flow has %zu nodes, but needs 1 to %d", nodes,
                           MOST_NODES);
-    const double longest_path = largest_cost * (double)nodes;
+    const double longest_path = largest_cost * (double)(nodes + DETOUR_MARGIN);
     if (!isfinite(longest_path))
         return POLYA_FAIL(POLYA_INVALID, "a cost of transport is too large, or not a number");
     *net = (network){.root = (uint32_t)nodes,
@@ -76,8 +79,16 @@ polya_status network_start(network *net, const double *excess, size_t nodes, dou
     POLYA_NEED(net->nodes && net->next && net->potentials && net->costs && net->paths);
     POLYA_TRY(weigh(net, excess));
     round_excesses(net, excess);
-    plant_tree(net, (int64_t)(largest_cost * ((double)hops + 0.5) / net->cost_unit) + 1);
+    plant_tree(net, (int64_t)(largest_cost * (double)(hops + DETOUR_MARGIN) / net->cost_unit) + 1);
     return POLYA_OK;
+}
+
+/* It changes only the costs of the artificial arcs, which carry nothing in the end. */
+void network_hint(network *net, const double *potentials)
+{
+    const double range = HINT_RANGE * net->largest_cost;
+    for (uint32_t i = 0; i < net->root; i++)
+        net->potentials[i] += (int64_t)(clamp(potentials[i], -range, range) / net->cost_unit);
 }
 
 void network_free(network *net)

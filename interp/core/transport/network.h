@@ -35,6 +35,9 @@ polya_status network_start(network *net, const double *excess, size_t nodes, dou
                            size_t hops);
 void network_free(network *net);
 
+/* Before any pivot: makes the first ones favour arcs that have little slack under this guess. */
+void network_hint(network *net, const double *potentials);
+
 #define OWNED_NETWORK __attribute__((cleanup(network_free))) network
 
 /* Pivots from the present tree until none of these arcs would lower the cost. */

@@ -160,6 +160,16 @@ static polya_status bl_on_line(const operand *a, const operand *b, double scale,
     return line_bl(&difference, scale, BL_TOLERANCE, distance);
 }
 
+static polya_status wasserstein_on_line(const operand *a, const operand *b, int power, double scale,
+                                        estimate *distance)
+{
+    estimate cost;
+    POLYA_TRY(quantile_cost(a, b, power, &cost));
+    cost = power == 2 ? estimate_root(cost) : cost;
+    *distance = (estimate){cost.value / scale, cost.error / scale};
+    return POLYA_OK;
+}
+
 static polya_status check_moment(const operand *it, int power)
 {
     if (!it->diffuse)
@@ -204,16 +214,13 @@ polya_status transport_distance(const operand *a, const operand *b, ground_cost 
     const int power = ground == SQUARED_DISTANCE ? 2 : 1;
     if (ground != CAPPED_DISTANCE)
         POLYA_TRY(check_wasserstein(a, b, power));
-    else if (a->dimension == 1)
-        return bl_on_line(a, b, scale, distance);
-    estimate cost;
-    POLYA_TRY(a->dimension == 1 ? quantile_cost(a, b, power, &cost)
-                                : cloud_transport(a->atoms, b->atoms, ground, scale, &cost));
-    cost = power == 2 ? estimate_root(cost) : cost;
-    const double unit = a->dimension == 1 ? scale : 1;
-    distance->value = cost.value / unit;
-    distance->error =
-        cost.error / unit + stand_in_error(a, ground, scale) + stand_in_error(b, ground, scale);
+    if (a->dimension > 1)
+        POLYA_TRY(cloud_transport(a->atoms, b->atoms, ground, scale, distance));
+    else if (ground == CAPPED_DISTANCE)
+        POLYA_TRY(bl_on_line(a, b, scale, distance));
+    else
+        POLYA_TRY(wasserstein_on_line(a, b, power, scale, distance));
+    distance->error += stand_in_error(a, ground, scale) + stand_in_error(b, ground, scale);
     if (!isfinite(distance->value))
         return POLYA_FAIL(POLYA_LIMIT, "the distance is too large for a number");
     return POLYA_OK;

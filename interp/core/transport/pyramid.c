@@ -105,7 +105,7 @@ static node_set coarsen(const node_set *fine, size_t dimension, double *places)
 }
 
 static polya_status fill_levels(const cloud_pair *pair, int side, const size_t *members,
-                                size_t count, pyramid *made)
+                                size_t count, double unit, pyramid *made)
 {
     const size_t dimension = pair->dimension;
     double *places = made->storage = polya_alloc_zeroed(
@@ -116,7 +116,7 @@ static polya_status fill_levels(const cloud_pair *pair, int side, const size_t *
     for (size_t i = 0; i < count; i++) {
         weights[i] = pair->weights[side][members[i]];
         for (size_t k = 0; k < dimension; k++)
-            places[slot(i, k, dimension)] = pair->points[members[i]][k];
+            places[slot(i, k, dimension)] = pair->points[members[i]][k] / unit;
     }
     made->levels[0] = (node_set){count, weights, places};
     for (node_set *level = made->levels; level->count > COARSEST; level++) {
@@ -127,7 +127,7 @@ static polya_status fill_levels(const cloud_pair *pair, int side, const size_t *
     return POLYA_OK;
 }
 
-polya_status pyramid_build(const cloud_pair *pair, int side, pyramid *made)
+polya_status pyramid_build(const cloud_pair *pair, int side, double unit, pyramid *made)
 {
     POLYA_SCRATCH size_t *members = polya_alloc(2 * pair->count, sizeof *members);
     POLYA_SCRATCH double *keys = polya_alloc(pair->count, sizeof *keys);
@@ -138,7 +138,7 @@ polya_status pyramid_build(const cloud_pair *pair, int side, pyramid *made)
             members[count++] = i;
     if (count > COARSEST)
         POLYA_TRY(order_by_boxes(pair, members, count, keys, members + count));
-    return fill_levels(pair, side, members, count, made);
+    return fill_levels(pair, side, members, count, unit, made);
 }
 
 void pyramid_free(pyramid *made)

@@ -13,8 +13,8 @@ typedef struct pyramid {
     double *storage;
 } pyramid;
 
-/* From the points to which one side of the pair gives weight. */
-polya_status pyramid_build(const cloud_pair *pair, int side, pyramid *made);
+/* From the points to which one side of the pair gives weight, in units of `unit`. */
+polya_status pyramid_build(const cloud_pair *pair, int side, double unit, pyramid *made);
 void pyramid_free(pyramid *made);
 
 #define OWNED_PYRAMID __attribute__((cleanup(pyramid_free))) pyramid
