@@ -90,23 +90,32 @@ local function figure_3()
 end
 
 ---Theorem 19: if k grows as n^growth, the distance goes as the larger of n^(-1 / (1 + sigma)) and k / n.
----@param number string
----@param source string
+---@param name string
 ---@param data any
+---@param base any a law, or nil for labels
 ---@param growth number
----@return table
-local function ngg_against_dp(number, source, data, growth)
-  local right, curve = log_log("NGG(100, sigma) against DP(100)", "distance"), nil
+---@return table panel, any last_curve
+local function ngg_against_dp(name, data, base, growth)
+  local title = "NGG(100, sigma) against DP(100)" .. (base and "" or ", on labels")
+  local panel, curve = log_log(title, "distance"), nil
   for _, sigma in ipairs(SIGMAS) do
     seed(seed()) -- the same order of arrival for each sigma
-    curve = merging(ngg { alpha = 100, sigma = sigma, base = STANDARD_NORMAL },
-      dp { alpha = 100, base = STANDARD_NORMAL }, data, { sizes = sizes_to(data.n, 25), repeats = 1 })
-    add_curve(right, { figure = number, label = "sigma = " .. sigma, n = curve.n, y = curve.distance,
+    curve = merging(ngg { alpha = 100, sigma = sigma, base = base }, dp { alpha = 100, base = base },
+      data, { sizes = sizes_to(data.n, 25), repeats = 1 })
+    add_curve(panel, { figure = name, label = "sigma = " .. sigma, n = curve.n, y = curve.distance,
       theory = math.max(-1 / (1 + sigma), growth - 1) })
   end
-  local left = log_log(("Figure %s. Data from %s"):format(number, source), "distinct values, k")
-  left[1], left.ylog = { "line", x = curve.n, y = curve.k }, growth > 0
-  return { panels = { left, right }, columns = 2 }
+  return panel, curve
+end
+
+---@param title string
+---@param curve any
+---@param ylog boolean
+---@return table
+local function distinct_values(title, curve, ylog)
+  local panel = log_log(title, "distinct values, k")
+  panel[1], panel.ylog = { "line", x = curve.n, y = curve.k }, ylog
+  return panel
 end
 
 ---A sample of Poisson size from one draw of the DP needs only a count for each atom.
@@ -114,13 +123,20 @@ end
 local function figure_4()
   local truth = dp { alpha = 1, base = STANDARD_NORMAL }:draw { tolerance = 1e-14 }
   local counts = truth:weights():map(function(weight) return law.poisson(1e11 * weight):sample(1)[1] end)
-  return ngg_against_dp("4", "DP(1)", tally(truth:atoms(), counts), 0)
+  local right, curve = ngg_against_dp("4", tally(truth:atoms(), counts), STANDARD_NORMAL, 0)
+  return { panels = { distinct_values("Figure 4. Data from DP(1)", curve, false), right }, columns = 2 }
 end
 
+---These data share the priors' base, so on the line the atom term dies out as k^(1/2) / n and hides
+---the final rate. The theorem depends on n and k alone, so the third panel shows it on labels.
 ---@return table
 local function figure_5()
-  local data = py { alpha = 1, sigma = 0.9, base = STANDARD_NORMAL }:sample(5e4)
-  return ngg_against_dp("5", "Pitman-Yor(1, 0.9)", tally(data), 0.9)
+  local on_line = py { alpha = 1, sigma = 0.9, base = STANDARD_NORMAL }:sample(2e4)
+  local labels = py { alpha = 1, sigma = 0.9 }:sample(3e6)
+  local middle = ngg_against_dp("5, line", tally(on_line), STANDARD_NORMAL, 0.9)
+  local right, curve = ngg_against_dp("5, labels", tally(labels), nil, 0.9)
+  local left = distinct_values("Figure 5. Data from Pitman-Yor(1, 0.9)", curve, true)
+  return { panels = { left, middle, right }, columns = 3 }
 end
 
 job.run({
@@ -135,9 +151,10 @@ job.run({
   end
   table.sort(rates, function(a, b) return a.figure .. a.curve < b.figure .. b.curve end)
   local table_of_rates = frame.from_rows(rates, { "figure", "curve", "fitted", "theory" })
-  local gaps = (table_of_rates.fitted - table_of_rates.theory):map(math.abs)
-  report:finding(("Over their last decade of n, all %d curves have slopes within %.3f of the theory's.")
-    :format(#gaps, gaps:max()))
+  local settled = table_of_rates:where(function(row) return row.figure ~= "5, line" end)
+  report:finding(("Over their last decade of n, %d curves have slopes within %.3f of the theory's. "
+    .. "Those of Figure 5 on the line are still steeper: their data share the priors' base, so their "
+    .. "atom term is dying out."):format(#settled, (settled.fitted - settled.theory):abs():max()))
   report:heading("Rates")
   report:text("Dashed lines in Figures 2 to 5 have the theory's slope.")
   report:table("rates", table_of_rates)

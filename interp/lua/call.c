@@ -138,8 +138,8 @@ int polya_lua_call(lua_State *L, const polya_member *member)
 {
     polya_value result = {0};
     const polya_function *function = member->function;
-    const polya_status status =
-        function ? call_function(L, member, &result) : construct(L, member->family, &result);
+    const polya_status status = polya_take_deferred_failure(
+        function ? call_function(L, member, &result) : construct(L, member->family, &result));
     if (status != POLYA_OK) {
         polya_value_clear(&result);
         return polya_lua_fail(L, status, function ? function->name : member->family->name);

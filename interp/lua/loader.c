@@ -73,7 +73,13 @@ static polya_status run_companion(lua_State *L, const char *path)
     if (!has_plugin_ending(path) || access(companion, F_OK) != 0)
         return POLYA_OK;
     const int top = lua_gettop(L);
-    const bool ran = luaL_loadfilex(L, companion, "t") == LUA_OK && lua_pcall(L, 0, 0, 0) == LUA_OK;
+    bool ran = luaL_loadfilex(L, companion, "t") == LUA_OK;
+    if (ran) { /* the program keeps Lua's own globals there, safe from the user's assignments */
+        if (lua_getfield(L, LUA_REGISTRYINDEX, "polya.environment") == LUA_TTABLE)
+            lua_setupvalue(L, -2, 1);
+        lua_settop(L, top + 1);
+        ran = lua_pcall(L, 0, 0, 0) == LUA_OK;
+    }
     const polya_status status = ran ? POLYA_OK : polya_lua_take_error(L);
     lua_settop(L, top);
     return status;

@@ -3,6 +3,7 @@ local core = require "polya.core"
 
 local MODULES = {
   "frame", "csv", "plot", "help", "merging", "compare", "sensitivity", "parallel", "save", "restore",
+  "family",
 }
 
 -- The calls of polya's functions that defined families, which other MPI ranks must repeat.

@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+static bool is_fitted(const polya_model *model, size_t index)
+{
+    const polya_param *param = &model->family->params[index];
+    return param->fitted && !(param->accepts & POLYA_KNOWN_IF_LIST && model->params[index].object);
+}
+
 static size_t numbers_in(polya_value value, double *numbers)
 {
     const polya_model *model = polya_as(value, &polya_model_type);
@@ -20,7 +26,7 @@ size_t polya_model_coordinates(const polya_model *model, double *values)
     const polya_param *params = model->family->params;
     size_t count = 0;
     for (size_t i = 0; params && params[i].name; i++)
-        if (params[i].fitted)
+        if (is_fitted(model, i))
             count += numbers_in(model->params[i], values ? values + count : NULL);
     return count;
 }
@@ -51,7 +57,7 @@ static polya_status rebuild_model(const polya_model *model, const double **numbe
     POLYA_OWNED polya_table *params = polya_table_new(count);
     POLYA_NEED(params);
     for (size_t i = 0; i < count; i++) {
-        if (declared[i].fitted)
+        if (is_fitted(model, i))
             POLYA_TRY(rebuild_value(model->params[i], numbers, &params->items[i]));
         else
             params->items[i] = polya_value_retain(model->params[i]);
@@ -78,7 +84,7 @@ static polya_coordinate *locate(const polya_model *model, const polya_table *fix
     const polya_param *params = model->family->params;
     for (size_t i = 0; params && params[i].name; i++) {
         const bool is_fixed = all_fixed || is_among(params[i].name, fixed);
-        if (!params[i].fitted)
+        if (!is_fitted(model, i))
             continue;
         if (polya_as(model->params[i], &polya_model_type))
             next = locate(model->params[i].object, fixed, is_fixed, next);

@@ -31,6 +31,9 @@ static struct {
 static atomic_size_t threads;
 static atomic_bool is_interrupted;
 static _Thread_local polya_progress_hook *progress_hook;
+static atomic_int confinements;
+static _Thread_local polya_status deferred;
+static _Thread_local char deferred_message[POLYA_MESSAGE_SIZE];
 static _Thread_local bool inside_task;
 static _Thread_local size_t thread_index;
 
@@ -44,15 +47,39 @@ bool polya_interrupted(void)
     return atomic_load_explicit(&is_interrupted, memory_order_relaxed);
 }
 
-void polya_set_progress_hook(polya_progress_hook *hook)
+void polya_defer_failure(polya_status status)
 {
+    if (deferred != POLYA_OK)
+        return;
+    deferred = status;
+    snprintf(deferred_message, sizeof deferred_message, "%s", polya_message());
+}
+
+polya_status polya_take_deferred_failure(polya_status outcome)
+{
+    const polya_status status = deferred;
+    deferred = POLYA_OK;
+    return status == POLYA_OK ? outcome : POLYA_FAIL(status, "%s", deferred_message);
+}
+
+polya_progress_hook *polya_set_progress_hook(polya_progress_hook *hook)
+{
+    polya_progress_hook *former = progress_hook;
     progress_hook = hook;
+    return former;
+}
+
+void polya_confine_tasks(int change)
+{
+    atomic_fetch_add(&confinements, change);
 }
 
 polya_status polya_poll(double done, double total)
 {
     if (polya_interrupted())
         return POLYA_FAIL(POLYA_INTERRUPTED, "interrupted");
+    if (deferred != POLYA_OK)
+        return POLYA_FAIL(deferred, "%s", deferred_message);
     if (progress_hook && !inside_task)
         progress_hook(done, total);
     return POLYA_OK;
@@ -190,7 +217,7 @@ static void withdraw(void)
 polya_status polya_parallel_for(size_t count, polya_task *task, void *context)
 {
     job work = {.task = task, .context = context, .count = count, .failed_at = SIZE_MAX};
-    const bool shared = count > 1 && !inside_task && polya_threads() > 1;
+    const bool shared = count > 1 && !inside_task && confinements == 0 && polya_threads() > 1;
     if (shared)
         post(&work);
     take_tasks(&work);

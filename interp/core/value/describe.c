@@ -43,7 +43,11 @@ void polya_describe_fields(const polya_param *params, const polya_value *values,
         if (polya_is_nil(values[i]))
             continue;
         fprintf(out, "%s%s = ", separator, params[i].name);
-        polya_describe(values[i], out);
+        const polya_matrix *matrix = polya_as(values[i], &polya_matrix_type);
+        if (matrix) /* its rows would break the line */
+            fprintf(out, "<%zu x %zu matrix>", matrix->rows, matrix->columns);
+        else
+            polya_describe(values[i], out);
         separator = ", ";
     }
     fputc('}', out);

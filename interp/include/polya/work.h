@@ -17,9 +17,16 @@ polya_status polya_poll(double done, double total);
 void polya_set_interrupted(bool interrupted);
 bool polya_interrupted(void);
 
-/* Hears the polls of the calling thread, but none from inside a task. */
+/*
+ * For code that has no way to return a status. This thread's polls fail with the first failure
+ * so deferred, until the host takes it in place of the `outcome` of the call from Lua.
+ */
+void polya_defer_failure(polya_status status);
+polya_status polya_take_deferred_failure(polya_status outcome);
+
+/* Hears the polls of the calling thread, but none from inside a task. Returns the former hook. */
 typedef void polya_progress_hook(double done, double total);
-void polya_set_progress_hook(polya_progress_hook *hook);
+polya_progress_hook *polya_set_progress_hook(polya_progress_hook *hook);
 
 typedef polya_status polya_task(void *context, size_t index);
 
@@ -30,6 +37,9 @@ typedef polya_status polya_task(void *context, size_t index);
  * that results do not depend on the machine.
  */
 polya_status polya_parallel_for(size_t count, polya_task *task, void *context);
+
+/* While the changes add up to more than 0, every task runs on the thread that posts it. */
+void polya_confine_tasks(int change);
 
 enum { POLYA_MAX_THREADS = 256 };
 
