@@ -49,7 +49,8 @@ function csv.read(path, options)
   local spec = {
     source = {
       path = path == "-" and "standard input" or path,
-      lines = found.lines, decimal = found.decimal, doubtful = found.doubtful,
+      lines = found.lines, doubtful = found.doubtful,
+      decimal = found.decimal, decimal_is_sure = found.decimal_is_sure,
     },
   }
   for j, name in ipairs(distinct_names(found.names, #found)) do spec[j] = { name, found[j] } end

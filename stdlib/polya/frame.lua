@@ -203,7 +203,8 @@ function Frame:sorted(name, options)
   local descending = core.check_options(options, { "descending" }, "sorted").descending
   local keys = Frame.column(self, name)
   if core.type(keys) == "labels" then keys = build.ranks(keys) end
-  return take(self, (descending and -keys or keys):order())
+  if descending then keys = core.array(-keys) end
+  return take(self, keys:order())
 end
 
 ---A frame of these columns.
@@ -215,9 +216,8 @@ end
 function Frame:select(names)
   local spec = spec_of(self)
   local part, source = { title = spec.title }, spec.source
-  for j, name in ipairs(type(names) == "table" and names or { names }) do
-    part[j] = entry(self, name)
-  end
+  if type(names) ~= "table" then core.raise("select: expected a list of columns") end
+  for j, name in ipairs(names) do part[j] = entry(self, name) end
   part.source = source and { path = source.path, decimal = source.decimal, lines = source.lines }
   return new(part)
 end

@@ -93,6 +93,17 @@ local function interpret(labels, decimal)
   return math.max(numbers, years), years > numbers
 end
 
+---A column that was read as text has not yet been checked for numbers such as 1,234.
+---@param data Frame
+---@param labels any
+local function refuse_ambiguous(data, labels)
+  local point, comma = core.try_numbers(labels, "."), core.try_numbers(labels, ",")
+  if type(point) == "number" or type(comma) == "number" or point == comma then return end
+  local row = core.array(-(point - comma):abs()):order()[1]
+  local message = "%s: line %d has '%s', which could have thousands or decimals: give --decimal"
+  job.fail(message:format(source_of(data).path, data:line_of(row), labels[row]))
+end
+
 ---As `job.column`, but the values must be finite numbers, or dates, which give decimal years.
 ---@param data Frame
 ---@param wanted? string|integer
@@ -102,7 +113,9 @@ function job.numbers(data, wanted, flag)
   local column, name = job.column(data, wanted, flag)
   local numbers, are_dates = column, false
   if core.type(column) == "labels" then
-    numbers, are_dates = interpret(column, source_of(data).decimal)
+    local source = source_of(data)
+    if not source.decimal_is_sure then refuse_ambiguous(data, column) end
+    numbers, are_dates = interpret(column, source.decimal)
   end
   local bad_row = numbers
   if core.type(numbers) == "array" then

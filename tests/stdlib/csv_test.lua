@@ -92,6 +92,7 @@ check.test("refuses what is ambiguous or broken, by its line", function()
   } do
     check.fails(message, read, text)
   end
+  check.fails("is a total", read, "gene,n\na,1\nb,2\nTotal,3\n", { text = true })
   check.fails("No such file", csv.read, check.scratch("absent.csv"))
   check.fails("did you mean 'header'", read, "x\n1\n", { heder = true })
 end)

@@ -50,6 +50,7 @@ check.test("a wrong file exits with 1, on one line", function()
     { "a,b\n1,2\n\n3,\n", "--column B", "line 4 has no value for 'b'" },
     { "a,b\n1,2\n3,about 4\n", "--column 2", "line 3 has 'about 4'" },
     { "elm\noak\n", "", "give --header yes or --header no" },
+    { 'n\n007\n"1,234"\n', "", "line 3 has '1,234', which could have thousands" },
     { "date\n01/02/2024\n", "", "not a date in the form" },
   } do
     local output, code = run(case[1], case[2])

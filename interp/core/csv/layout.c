@@ -179,7 +179,8 @@ static void take_header(csv_layout *layout, const csv_options *options)
 static void find_decimal(csv_layout *layout, const csv_options *options)
 {
     size_t points = 0, commas = 0;
-    for (const csv_row *row = layout->rows; row < layout->rows + sample_size(layout); row++) {
+    for (size_t i = 0; i < sample_size(layout); i++) {
+        const csv_row *row = &layout->rows[i];
         const char *cell = row->cells;
         for (size_t j = 0; j < row->extent; j++, cell += strlen(cell) + 1) {
             double number;
@@ -208,7 +209,7 @@ polya_status csv_find_layout(const csv_grid *grid, const csv_options *options, c
         layout->count = options->max_rows;
     }
     POLYA_TRY(check_widths(&with_header));
-    if (layout->header && options->header == CSV_HEADER_UNKNOWN)
+    if (layout->count < with_header.count && options->header == CSV_HEADER_UNKNOWN)
         POLYA_TRY(refuse_second_header(layout, options));
     find_decimal(layout, options);
     return POLYA_OK;

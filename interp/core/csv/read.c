@@ -40,28 +40,21 @@ static bool says_total(const csv_row *row)
     return false;
 }
 
-static bool ends_in_its_sum(const polya_array *column)
+static polya_status refuse_total(const char *const *cells, const csv_layout *layout)
 {
     const double rounding = 0.01;
-    double sum = 0;
-    for (size_t i = 0; i + 1 < column->count; i++)
-        sum += isnan(column->values[i]) ? 0 : column->values[i];
-    return fabs(column->values[column->count - 1] - sum) < rounding * fabs(sum);
-}
-
-static polya_status refuse_total(const csv_layout *layout, const polya_table *columns)
-{
-    if (layout->count < 3 || !says_total(&layout->rows[layout->count - 1]))
+    const size_t last = layout->count - 1;
+    double total, number, sum = 0;
+    if (!polya_cell_number(cells[last], layout->decimal, &total))
         return POLYA_OK;
-    for (size_t j = 0; j < columns->count; j++) {
-        const polya_array *column = polya_as(columns->items[j], &polya_array_type);
-        if (column && ends_in_its_sum(column))
-            return POLYA_FAIL(POLYA_INVALID,
-                              "line %u is a total of the rows above it: delete it, or set the "
-                              "option rows to %zu",
-                              layout->rows[layout->count - 1].line, layout->count - 1);
-    }
-    return POLYA_OK;
+    for (size_t i = 0; i < last; i++)
+        sum += polya_cell_number(cells[i], layout->decimal, &number) ? number : 0;
+    if (!(fabs(total - sum) < rounding * fabs(sum)))
+        return POLYA_OK;
+    return POLYA_FAIL(
+        POLYA_INVALID,
+        "line %u is a total of the rows above it: delete it, or set the option rows to %zu",
+        layout->rows[last].line, last);
 }
 
 static polya_status read_columns(const csv_layout *layout, const csv_options *options,
@@ -69,12 +62,16 @@ static polya_status read_columns(const csv_layout *layout, const csv_options *op
 {
     POLYA_SCRATCH const char **cells = polya_alloc(layout->count, sizeof *cells);
     POLYA_NEED(cells);
+    const bool may_end_in_total =
+        options->max_rows == 0 && layout->count > 2 && says_total(&layout->rows[layout->count - 1]);
     for (size_t j = 0; j < layout->width; j++) {
         for (size_t i = 0; i < layout->count; i++)
             cells[i] = j == 0 ? layout->rows[i].cells : cells[i] + strlen(cells[i]) + 1;
+        if (may_end_in_total)
+            POLYA_TRY(refuse_total(cells, layout));
         POLYA_TRY(csv_make_column(cells, layout, options, &table->items[j]));
     }
-    return options->max_rows > 0 ? POLYA_OK : refuse_total(layout, table);
+    return POLYA_OK;
 }
 
 static polya_status add_names(const csv_layout *layout, polya_table *table)
@@ -84,7 +81,7 @@ static polya_status add_names(const csv_layout *layout, polya_table *table)
     const char *cell = layout->header ? layout->header->cells : "";
     for (size_t j = 0; j < names->count; j++, cell += strlen(cell) + 1)
         POLYA_TRY(polya_give(&names->items[j], polya_text_from(cell_unguarded(cell))));
-    return layout->doubtful
+    return layout->header && layout->doubtful
                ? polya_table_put(table, "doubtful", polya_integer(layout->header->line))
                : POLYA_OK;
 }
@@ -112,6 +109,7 @@ static polya_status read_text(csv_text text, csv_options options, polya_value *r
     POLYA_TRY(read_columns(&layout, &options, table));
     POLYA_TRY(add_names(&layout, table));
     POLYA_TRY(add_lines(&layout, table));
+    POLYA_TRY(polya_table_put(table, "decimal_is_sure", polya_flag(layout.decimal_is_sure)));
     return polya_table_give(table, "decimal", polya_text_new(&layout.decimal, 1));
 }
 

@@ -21,8 +21,8 @@ typedef struct csv_options {
 
 /*
  * Gives a table whose items are the columns, each an array or labels, and whose fields are `names`,
- * `lines` (each row's line in the text), `decimal`, and `doubtful`: the header's line, if nothing
- * tells it from a row of data.
+ * `lines` (each row's line in the text), `decimal`, `decimal_is_sure`, and `doubtful`: the header's
+ * line, if nothing tells it from a row of data.
  */
 polya_status polya_csv_read(const char *bytes, size_t length, const csv_options *options,
                             polya_value *result);

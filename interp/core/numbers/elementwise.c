@@ -19,7 +19,7 @@ static double floor_modulo(double a, double b)
 POLYA_VECTORIZED static void apply_block(operation op, const double *a, const double *b,
                                          double *result, size_t count)
 {
-    switch (op) {
+    switch (op) { // NOLINTBEGIN(bugprone-branch-clone): the check cannot see inside a pragma
         EACH(OPERATION_ADD, a[i] + b[i]);
         EACH(OPERATION_SUBTRACT, a[i] - b[i]);
         EACH(OPERATION_MULTIPLY, a[i] * b[i]);
@@ -32,7 +32,7 @@ POLYA_VECTORIZED static void apply_block(operation op, const double *a, const do
         EACH(OPERATION_SQRT, sqrt(a[i]));
         EACH(OPERATION_EXP, exp(a[i]));
         EACH(OPERATION_LOG, log(a[i]));
-    }
+    } // NOLINTEND(bugprone-branch-clone)
 }
 
 typedef struct job {
@@ -47,7 +47,7 @@ static const double *window(operand from, size_t start, size_t count, double *sp
 {
     if (start + count <= from.count)
         return from.values + start;
-    if (from.count > 1 || first)
+    if (from.count > 1 || (from.count == 1 && first))
         for (size_t i = 0, j = start % from.count; i < count; i++) {
             spare[i] = from.values[j];
             j = j + 1 == from.count ? 0 : j + 1;

@@ -103,7 +103,7 @@ static bool is_missing(polya_value column, size_t index)
 {
     const polya_labels *labels = polya_as(column, &polya_labels_type);
     return labels ? polya_is_nil(labels->levels->items[labels->codes[index]])
-                  : isnan(((const polya_array *)column.object)->values[index]);
+                  : isnan(polya_points_of(column).values[index]);
 }
 
 static polya_status missing_rows(void *self, const polya_value *args, polya_value *result)

@@ -9,6 +9,7 @@ local MISSING = 0 / 0
 ---@field path string
 ---@field lines any each row's line, as an array
 ---@field decimal string
+---@field decimal_is_sure? boolean
 ---@field doubtful? integer the header's line, if it could as well be data
 
 ---@class FrameSpec
@@ -39,13 +40,13 @@ end
 local function pack_columns(given)
   local spec, seen = {}, {}
   for j, column in ipairs(given) do
-    local name = type(column) == "table" and column[1]
-    if type(name) ~= "string" then
+    if type(column) ~= "table" or type(column[1]) ~= "string" then
       core.raise(('frame: column %d must be a name and its values, as in {"n", {1, 2}}'):format(j))
     end
+    local name = column[1]
     if seen[name] then core.raise(("frame: two columns are named '%s'"):format(name)) end
     seen[name] = true
-    spec[j] = { name, pack(column[1], column[2]), format = column.format }
+    spec[j] = { name, pack(name, column[2]), format = column.format }
     if #spec[j][2] ~= #spec[1][2] then
       local message = "frame: '%s' has %d rows, but '%s' has %d"
       core.raise(message:format(name, #spec[j][2], spec[1][1], #spec[1][2]))

@@ -58,6 +58,7 @@ local function groups_of(spec)
 end
 
 ---@param format string
+---@return any never
 local function misuse(format, ...)
   error({ usage = format:format(...) })
 end

@@ -9,7 +9,7 @@ local MOST_BARS, CURVE_POINTS, SURFACE_POINTS = 20, 400, 90
 ---@param numbers any
 ---@return any
 local function top(numbers)
-  return (-numbers):order():slice(1, math.min(#numbers, MOST_BARS))
+  return core.array(-numbers):order():slice(1, math.min(#numbers, MOST_BARS))
 end
 
 ---@param labels any

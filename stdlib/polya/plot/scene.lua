@@ -87,7 +87,7 @@ end
 local function thin(mark, panel)
   local across = panel.x:cut(LINE_CELLS)
   if mark.shape == "points" and #mark.x > FEW_POINTS then
-    if mark.sizes then keep(mark, (-mark.sizes):order()) end
+    if mark.sizes then keep(mark, core.array(-mark.sizes):order()) end
     keep(mark, core.thin(mark.x, mark.y, panel.x:cut(POINT_CELLS), panel.y:cut(POINT_CELLS)))
   elseif mark.shape == "band" then
     local upper = core.thin(mark.x, mark.y, across)
