@@ -24,4 +24,4 @@ check-reference: $(BUILD)/reference.md
 examples: all
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && cd "$$scratch" && \
 		$(abspath $(PROGRAM)) $(abspath tests/examples.lua) '$(ONLY)' \
-		$(abspath $(filter-out docs/reference.md,$(wildcard README.md docs/*.md))) >/dev/null
+		$(abspath $(filter-out docs/reference.md,$(wildcard README.md docs/*.md))) </dev/null >/dev/null

@@ -119,6 +119,7 @@ check.test("completion knows the result of a call without making it", function()
   check.equal(offers("dp{alpha = error()}:update({1}):discov"), "discovery(")
   check.equal(offers("merging(a, b, x):ra"), "rate(")
   check.equal(offers("csv.read('x'):wh"), "where(")
+  check.equal(offers("mixture{}:update(x):mc"), "mcmc(")
   check.equal(offers("law.normal(0, 1):quant"), "quantile(")
 end)
 

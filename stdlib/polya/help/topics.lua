@@ -167,6 +167,7 @@ local function class_named(catalogue, name, declared)
   end
   class.members, class.parents = class.members or {}, class.parents or {}
   catalogue.classes[name] = class
+  if class.kind == "function" then class.makes = class end
   return class
 end
 

@@ -48,7 +48,7 @@ local function result_of(callee)
   local topic = callee.topic or {}
   if topic.makes then return { class = topic.makes } end
   if topic.returns == "model" and callee.receiver then return { class = callee.receiver } end
-  return { class = topics.catalogue().classes[topic.returns or topic.name] }
+  return { class = topics.catalogue().classes[topic.returns] }
 end
 
 -- The expression that ends at a token.
