@@ -65,4 +65,17 @@ end
 
 for _, name in ipairs { "array", "matrix", "labels" } do core.extend(name, lists) end
 
+---One stray cell makes a column text, and a summary of it should say which.
+---@package
+---@param labels any
+local function refuse_summary(labels)
+  local row = core.try_numbers(labels)
+  if type(row) ~= "number" then core.raise("these are labels; :numbers() reads them as numbers") end
+  core.raise(("these are labels, not numbers: row %d has '%s'"):format(row, labels[row]))
+end
+
+for _, verb in ipairs { "sum", "mean", "sd", "min", "max", "quantile" } do
+  core.extend("labels", { [verb] = refuse_summary })
+end
+
 return lists

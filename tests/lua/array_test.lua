@@ -100,5 +100,6 @@ check.test("labels read as numbers and as dates", function()
   check.equal(labels { "2024-07-02", "2023/01/01", "2023-07-02T13:00:00+01:00" }:years(),
     array { 2024.5, 2023, 2023.5 })
   check.fails("row 2", function() return labels { "2023-02-28", "2023-02-30" }:years() end)
+  check.fails("row 2 has 'about 3'", function() return labels { "1", "about 3" }:mean() end)
   check.equal(labels { "b", "a", "b" }:distinct(), labels { "b", "a" })
 end)

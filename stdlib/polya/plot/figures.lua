@@ -62,7 +62,15 @@ function figures.array(numbers)
     local counted = core.tally(x)
     return { { "bars", x = counted:values(), y = counted:counts() }, ylabel = "count" }
   end
-  return { { "histogram", x = x }, ylabel = "density" }
+  local figure = { { "histogram", x = x }, ylabel = "density" }
+  local q = #x > 0 and x:quantile { 0, 0.05, 0.95, 1 }
+  if q and q[3] > q[2] and q[4] - q[1] > 10 * (q[3] - q[2]) then -- outliers would hide the rest
+    local low, high = math.max(q[1], 2 * q[2] - q[3]), math.min(q[4], 2 * q[3] - q[2])
+    local shown = core.bin(x, { low = low, high = high, cells = 1 })[1]
+    figure.xrange = { low, high }
+    figure.title = ("%d of %d values lie outside this range"):format(#x - shown, #x)
+  end
+  return figure
 end
 
 ---@param points any

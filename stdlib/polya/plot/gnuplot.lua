@@ -43,6 +43,18 @@ local function quoted(text)
   return "'" .. line:gsub("'", "''") .. "'"
 end
 
+---A title on as many lines as it needs.
+---@param text? string
+---@param width number
+---@return string
+local function quoted_lines(text, width)
+  local lines = {}
+  for line in words.wrap(text or "", math.floor(width / CHARACTER_WIDTH) - 8):gmatch("[^\n]+") do
+    table.insert(lines, quoted(line))
+  end
+  return lines[1] and table.concat(lines, '."\\n".', 1, math.min(#lines, 4)) or "''"
+end
+
 ---Positions go to gnuplot as shares of their axis, so that no size of number upsets it.
 ---@param along Axis
 ---@param position number
@@ -209,11 +221,11 @@ end
 local function add_axes(script, panel, width, height)
   local function add(command, ...) table.insert(script, command:format(...)) end
   add("set xrange [0:1]; set yrange [0:1]; set cbrange [0:1]")
-  add("set title %s", quoted(panel.title))
+  add("set title %s", quoted_lines(panel.title, math.max(width, 200)))
   add("set xlabel %s", quoted(panel.x.label))
   add("set ylabel %s", quoted(panel.y.label))
-  add("set xtics %s %s", tick_slant(panel.x, width), tick_list(panel.x, math.max(3, width // 85)))
-  add("set ytics %s", tick_list(panel.y, math.max(3, height // 55)))
+  add("set xtics %s %s", tick_slant(panel.x, width), tick_list(panel.x, math.max(3, width // 75)))
+  add("set ytics %s", tick_list(panel.y, math.max(3, height // 48)))
   add("set grid %s ytics", panel.x.categories and "noxtics" or "xtics")
   add("set rmargin %s", panel.heat and "9" or "3")
   if panel.heat then

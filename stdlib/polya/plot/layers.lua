@@ -153,9 +153,11 @@ end
 ---Freedman and Diaconis's width, rounded, for at most 100 bins.
 ---@param x any finite
 ---@param bins? integer
+---@param along Axis if its range is fixed, the bins cover only that
 ---@return {low: number, high: number, cells: integer}
-local function choose_bins(x, bins)
+local function choose_bins(x, bins, along)
   local low, high = x:min(), x:max()
+  if along.fixed then low, high = math.max(low, along.low), math.min(high, along.high) end
   if high - low <= 1e-13 * math.abs(high) then
     local half = math.max(0.5, 1e-6 * math.abs(high))
     return { low = low - half, high = high + half, cells = 1 }
@@ -180,12 +182,12 @@ function kinds.histogram.mark(layer, panel)
   local weights = layer.weights and numbers(layer, "weights", x)
   local finite = #(0 * x):missing() == 0 and x or x:where(function(at) return at * 0 == 0 end)
   if #finite == 0 then return { shape = "boxes", x = finite, y = finite, width = 1 } end
-  local bins = choose_bins(finite, layer.bins)
+  local bins = choose_bins(finite, layer.bins, panel.x)
   local width, heights = (bins.high - bins.low) / bins.cells, core.bin(x, bins, weights)
   local centres = bins.low + width * (one_to(bins.cells) - 0.5)
   if layer.density ~= false then
     local widths = panel.x.log and 10 ^ (centres + width / 2) - 10 ^ (centres - width / 2) or width
-    heights = heights / heights:sum() / widths
+    heights = heights / (weights and weights:sum() or #finite) / widths
   end
   local mark = { shape = "boxes", x = centres, y = panel.y:place(heights), width = width }
   panel.y:cover(mark.y)
