@@ -6,7 +6,7 @@
 #include "polya/plugin.h"
 
 extern const polya_family crm_gamma, crm_gengamma, crm_inverse_gaussian, crm_stable, crm_poisson,
-    crm_beta, crm_custom, crm_sum, crm_multiple, crm_normalized;
+    crm_beta, crm_custom, crm_sum, crm_multiple, crm_normalized, crm_normalized_gibbs;
 
 extern const polya_implementation crm_interfaces[];
 extern const polya_function crm_methods[];

@@ -38,8 +38,7 @@ static void look_for_gamma(ad_opinion *opinion)
     const polya_intensity *intensity = opinion->intensity;
     const polya_jumps *jumps = &intensity->parts[0].jumps;
     opinion->sigma = 0 - jumps->shape;
-    opinion->gamma = intensity->part_count == 1 && polya_intensity_is_homogeneous(intensity) &&
-                     polya_jumps_are_gamma(jumps) && jumps->shape <= 0;
+    opinion->gamma = polya_intensity_is_gamma(intensity);
     for (size_t i = 0; i < intensity->fixed_count; i++) {
         const polya_jumps *fixed = &intensity->fixed[i].jumps;
         opinion->gamma &= polya_jumps_are_gamma(fixed) && rate_of(fixed) == rate_of(jumps);

@@ -83,6 +83,13 @@ bool polya_intensity_is_homogeneous(const polya_intensity *intensity)
     return true;
 }
 
+bool polya_intensity_is_gamma(const polya_intensity *intensity)
+{
+    const polya_levy_part *part = intensity->parts;
+    return intensity->part_count == 1 && part->from == 0 && part->to == 1 &&
+           polya_jumps_are_gamma(&part->jumps) && part->jumps.shape <= 0;
+}
+
 bool levy_same_base(const polya_law *a, const polya_law *b)
 {
     return a == b || (a && b && polya_equal(polya_wrap(a), polya_wrap(b)));

@@ -7,6 +7,8 @@
 
 /* Past U = e^300 only the power law of the smallest jumps is left, which a weight can express. */
 #define LARGEST_X 300.0
+/* Integrals are remembered as series in x, on cells of width 1, 1/4, ... this far from 0. */
+#define FARTHEST_CELL 40.0
 /* Stands for m where the logarithm of the Laplace exponent is wanted. */
 #define EXPONENT 0.0
 
@@ -56,57 +58,57 @@ static double compute(const polya_intensity *intensity, double m, double x)
     return sum;
 }
 
-/* A function of x between two whole numbers. Results do not depend on what is remembered. */
+/* One function of x on one cell. Results do not depend on what is remembered. */
 typedef struct memory {
     uint64_t serial;
-    double m, cell;
+    double m, centre; /* cells of different widths have different centres */
     bool smooth;
     levy_series series;
 } memory;
 
-enum { SETS = 512, WAYS = 8 };
+enum { SETS = 512, WAYS = 8, LEVELS = 4 };
 
-static void memorize(memory *slot, const polya_intensity *intensity, double m, double cell)
+static void memorize(memory *slot, const polya_intensity *intensity, double m, double centre,
+                     double radius)
 {
     double values[LEVY_SERIES_TERMS];
     for (size_t i = 0; i < LEVY_SERIES_TERMS; i++)
-        values[i] = compute(intensity, m, cell + (1 + levy_series_node(i)) / 2);
-    *slot = (memory){intensity->serial, m, cell, false, levy_series_through(values)};
-    slot->smooth = levy_series_error(&slot->series) < 1e-10 + 1e-14 * m * (10 + fabs(cell));
+        values[i] = compute(intensity, m, centre + radius * levy_series_node(i));
+    *slot = (memory){intensity->serial, m, centre, false, levy_series_through(values)};
+    slot->smooth = levy_series_error(&slot->series) < 1e-10 + 1e-14 * m * (10 + fabs(centre));
 }
 
 /* Within a set, the oldest gives way. */
-static const memory *look_up(const polya_intensity *intensity, double m, double cell)
+static const memory *look_up(const polya_intensity *intensity, double m, double centre,
+                             double radius)
 {
     static _Thread_local struct {
         memory ways[WAYS];
         size_t oldest;
     } sets[SETS];
-    const uint64_t key = ((uint64_t)m << 7) + (uint64_t)(cell + 64) + (intensity->serial << 40);
-    const size_t set = polya_hash_mix(key) % SETS;
+    const uint64_t place = (uint64_t)((centre + FARTHEST_CELL + 1) * 128);
+    const size_t set = polya_hash_mix(((uint64_t)m << 14) + place + (intensity->serial << 44)) % SETS;
     memory *ways = sets[set].ways;
     for (size_t i = 0; i < WAYS; i++) {
-        if (ways[i].serial == intensity->serial && ways[i].m == m && ways[i].cell == cell)
+        if (ways[i].serial == intensity->serial && ways[i].m == m && ways[i].centre == centre)
             return &ways[i];
     }
     memory *slot = &ways[sets[set].oldest++ % WAYS];
-    memorize(slot, intensity, m, cell);
+    memorize(slot, intensity, m, centre, radius);
     return slot;
 }
 
-static bool has_closed_form(const polya_intensity *intensity)
-{
-    return intensity->part_count == 1 && polya_jumps_are_gamma(&intensity->parts[0].jumps);
-}
-
+/* From the widest cell around x on which the function is smooth. */
 static double recall(const polya_intensity *intensity, double m, double x)
 {
-    if (has_closed_form(intensity) || !(fabs(x) < 40))
-        return compute(intensity, m, x);
-    const double cell = floor(x);
-    const memory *slot = look_up(intensity, m, cell);
-    return slot->smooth ? levy_series_at(&slot->series, 2 * (x - cell) - 1)
-                        : compute(intensity, m, x);
+    const int levels = polya_intensity_is_gamma(intensity) || !(fabs(x) < FARTHEST_CELL) ? 0 : LEVELS;
+    for (int level = 0; level < levels; level++) {
+        const double cells = 1 << 2 * level, centre = (floor(x * cells) + 0.5) / cells;
+        const memory *slot = look_up(intensity, m, centre, 0.5 / cells);
+        if (slot->smooth)
+            return levy_series_at(&slot->series, 2 * cells * (x - centre));
+    }
+    return compute(intensity, m, x);
 }
 
 double levy_exponent(const polya_intensity *intensity, double x)
@@ -131,20 +133,31 @@ static double log_density(double x, const void *context)
     return sum;
 }
 
+/* By time U about psi(U) values have arrived. Newton's method, on the logarithm, sets that to k. */
+static double guess_mode(const polya_intensity *intensity, double k)
+{
+    double x = 0, step = INFINITY;
+    for (int i = 0; i < 100 && fabs(step) > 0.1; i++) {
+        const double log_exponent = compute(intensity, EXPONENT, x), reach = 2 + fabs(x);
+        step = (log(k) - log_exponent) * exp(log_exponent - compute(intensity, 1, x));
+        x += fmin(fmax(step, -reach), reach);
+    }
+    return x;
+}
+
 polya_status levy_latent_density(const levy_posterior *posterior, polya_log_concave *density)
 {
     const polya_intensity *intensity = posterior->intensity;
     const double n = posterior->blocks->n, k = posterior->blocks->k;
-    const bool exact = has_closed_form(intensity);
+    const bool exact = polya_intensity_is_gamma(intensity);
     if (!exact && n > 1e9)
         return POLYA_FAIL(POLYA_LIMIT,
                           "a normalised CRM without a closed form takes up to 1e9 observations, "
                           "not %g",
                           n);
-    const double log_mean = polya_intensity_log_cumulant(intensity, 1, 0);
     *density = (polya_log_concave){.log_density = log_density,
                                    .context = posterior,
-                                   .mode = log(n) - (isfinite(log_mean) ? log_mean : 0),
+                                   .mode = guess_mode(intensity, k),
                                    .width = 1};
     POLYA_TRY(polya_log_concave_locate(density));
     const double x = density->mode, exponent = levy_exponent(intensity, x);
@@ -157,7 +170,7 @@ polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, d
 {
     polya_log_concave density;
     POLYA_TRY(levy_latent_density(posterior, &density));
-    if (has_closed_form(posterior->intensity)) {
+    if (polya_intensity_is_gamma(posterior->intensity)) {
         *x = polya_log_concave_draw(&density, rng);
         return POLYA_OK;
     }

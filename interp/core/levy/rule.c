@@ -99,3 +99,13 @@ const polya_partition_rule polya_normalized_rule = {.abi = POLYA_ABI(polya_parti
                                                     .open = open_block,
                                                     .refresh = refresh,
                                                     .check = check, .advance = advance, .seat = seat};
+
+static double discount(const polya_model *model)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    return 0 - intensity->parts[0].jumps.shape;
+}
+
+const polya_partition_rule polya_normalized_gibbs_rule = {.abi = POLYA_ABI(polya_partition_rule),
+    .log_probability = log_probability, .join = join, .open = open_block, .refresh = refresh,
+    .discount = discount, .check = check, .seat = seat};

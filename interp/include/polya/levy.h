@@ -100,6 +100,8 @@ polya_status polya_intensity_fix(polya_intensity *intensity, polya_value name, p
 
 /* Whether the jumps have the same law everywhere, so that the first part's base is the base. */
 bool polya_intensity_is_homogeneous(const polya_intensity *intensity);
+/* Whether it has one part, and that is a generalised gamma or stable CRM. */
+bool polya_intensity_is_gamma(const polya_intensity *intensity);
 /* Whether it has infinitely many jumps, so that its total is never 0. */
 bool polya_intensity_is_infinitely_active(const polya_intensity *intensity);
 
@@ -123,6 +125,8 @@ extern const polya_interface polya_levy_interface;
 
 /* The rule of every family whose table is `normalized`, from its Laplace exponent and cumulants. */
 extern const polya_partition_rule polya_normalized_rule;
+/* The same where polya_intensity_is_gamma, so that partitions are of Gibbs type. */
+extern const polya_partition_rule polya_normalized_gibbs_rule;
 
 /* The intensity of a model with that interface, to be released even on failure. */
 polya_status polya_intensity_of(const polya_model *model, polya_intensity **intensity);
