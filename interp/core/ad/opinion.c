@@ -62,9 +62,7 @@ static polya_status read_intensity(ad_opinion *opinion)
     if (opinion->gamma && opinion->sigma == 0)
         return POLYA_OK;
     const levy_posterior posterior = {opinion->intensity, &opinion->seen->spectrum};
-    polya_log_concave density;
-    POLYA_TRY(levy_latent_density(&posterior, &density));
-    return polya_tabulate(&density, &opinion->latent);
+    return levy_tabulate_latent(&posterior, &opinion->latent);
 }
 
 polya_status ad_opinion_init(ad_opinion *opinion, const polya_model *model)

@@ -145,7 +145,7 @@ static double guess_mode(const polya_intensity *intensity, double k)
     return x;
 }
 
-polya_status levy_latent_density(const levy_posterior *posterior, polya_log_concave *density)
+static polya_status latent_density(const levy_posterior *posterior, polya_log_concave *density)
 {
     const polya_intensity *intensity = posterior->intensity;
     const double n = posterior->blocks->n, k = posterior->blocks->k;
@@ -166,17 +166,24 @@ polya_status levy_latent_density(const levy_posterior *posterior, polya_log_conc
     return POLYA_OK;
 }
 
-polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, double *x)
+polya_status levy_tabulate_latent(const levy_posterior *posterior, polya_tabulated **table)
 {
     polya_log_concave density;
-    POLYA_TRY(levy_latent_density(posterior, &density));
+    POLYA_TRY(latent_density(posterior, &density));
+    return polya_tabulate(&density, table);
+}
+
+polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, double *x)
+{
     if (polya_intensity_is_gamma(posterior->intensity)) {
+        polya_log_concave density;
+        POLYA_TRY(latent_density(posterior, &density));
         *x = polya_log_concave_draw(&density, rng);
         return POLYA_OK;
     }
     /* Rejection needs a log-concave density, which other jumps need not give. */
     POLYA_OWNED polya_tabulated *table = NULL;
-    POLYA_TRY(polya_tabulate(&density, &table));
+    POLYA_TRY(levy_tabulate_latent(posterior, &table));
     *x = polya_tabulated_quantile(table, polya_random_uniform(rng));
     return POLYA_OK;
 }

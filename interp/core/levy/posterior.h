@@ -24,8 +24,8 @@ typedef struct levy_posterior {
     const polya_spectrum *blocks; /* not empty */
 } levy_posterior;
 
-/* The density of x, which borrows the posterior. */
-polya_status levy_latent_density(const levy_posterior *posterior, polya_log_concave *density);
+/* The law of x. Its integral is the probability of the partition, but for gamma functions. */
+polya_status levy_tabulate_latent(const levy_posterior *posterior, polya_tabulated **table);
 polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, double *x);
 
 /* The next observations, as for polya_partition_seat. Here the blocks may be empty. */

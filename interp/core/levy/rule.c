@@ -31,11 +31,8 @@ static polya_status log_probability(const polya_model *model, const polya_spectr
                                     double *result)
 {
     POLYA_OWNED polya_intensity *intensity = held_intensity(model);
-    const levy_posterior posterior = {intensity, blocks};
-    polya_log_concave density;
     POLYA_OWNED polya_tabulated *table = NULL;
-    POLYA_TRY(levy_latent_density(&posterior, &density));
-    POLYA_TRY(polya_tabulate(&density, &table));
+    POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, blocks}, &table));
     *result = polya_tabulated_log_integral(table) +
               (polya_gibbs_log_blocks(blocks, 0) - polya_log_gamma(blocks->n));
     return polya_poll(0, 0);
@@ -106,6 +103,40 @@ static double discount(const polya_model *model)
     return 0 - intensity->parts[0].jumps.shape;
 }
 
+/* U depends only on n and k, so one large block and singletons can stand for any partition. */
+typedef struct stand_in {
+    double times[2], labels[2];
+    polya_spectrum blocks;
+} stand_in;
+
+static const polya_spectrum *stand_for(double n, double k, stand_in *room)
+{
+    *room = (stand_in){{1, n - k + 1}, {k - 1, 1}, {2, room->times, room->labels, n, k}};
+    return &room->blocks;
+}
+
+static polya_status refresh_gibbs(const polya_model *model, const polya_spectrum *blocks,
+                                  polya_rng *rng, double *latent)
+{
+    stand_in room;
+    return refresh(model, stand_for(blocks->n, blocks->k, &room), rng, latent);
+}
+
+static double open_over_join(double x, const void *intensity)
+{
+    return levy_hazard(intensity, 0, x) / levy_hazard(intensity, 1, x);
+}
+
+static polya_status mean_open(const polya_model *model, double n, double k, double *weight)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    POLYA_OWNED polya_tabulated *table = NULL;
+    stand_in room;
+    POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, stand_for(n + 1, k, &room)}, &table));
+    *weight = (1 - discount(model)) * polya_tabulated_mean(table, open_over_join, intensity);
+    return POLYA_OK;
+}
+
 const polya_partition_rule polya_normalized_gibbs_rule = {.abi = POLYA_ABI(polya_partition_rule),
-    .log_probability = log_probability, .join = join, .open = open_block, .refresh = refresh,
+    .log_probability = log_probability, .join = join, .open = open_block, .refresh = refresh_gibbs, .mean_open = mean_open,
     .discount = discount, .check = check, .seat = seat};

@@ -39,7 +39,7 @@ typedef struct descent {
     polya_jumps biased; /* times s */
     levy_truncation truncation;
     bool endless;
-    double summit;
+    double summit, biased_summit;
     size_t knots_below;
     const double *knots;
     levy_point at;
@@ -116,8 +116,8 @@ static bool is_within_tolerance(const descent *down)
 {
     const double allowed =
         log(down->truncation.tolerance) + levy_log_add(down->log_sum, down->truncation.log_others);
-    /* The integral is seldom below its integrand's last value, which costs far less. */
-    return levy_curve(&down->biased, down->at.t) <= allowed && log_mean_below(down) <= allowed;
+    /* Below its summit the integral is seldom under its integrand, which costs far less. */
+    return down->at.t < down->biased_summit && levy_curve(&down->biased, down->at.t) <= allowed && log_mean_below(down) <= allowed;
 }
 
 static bool is_exhausted(const descent *down)
@@ -161,6 +161,7 @@ polya_status levy_scatter(const polya_jumps *jumps, levy_truncation truncation, 
                     .log_sum = -INFINITY};
     down.endless = levy_left_slope(jumps) <= 0 && levy_curve(jumps, -LEVY_REACH) > -INFINITY;
     down.summit = levy_summit(jumps, -LEVY_REACH, LEVY_REACH).t;
+    down.biased_summit = levy_summit(&down.biased, -LEVY_REACH, LEVY_REACH).t;
     down.knots = levy_table_knots(jumps->table, &down.knots_below);
     down.at = find_start(&down);
     while (down.count < truncation.most &&
