@@ -4,6 +4,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "polya/work.h"
+
 enum { MAX_PANELS = 2000, MAX_NEWTON_STEPS = 200 };
 
 /* The table ends where the log density has fallen this far. */
@@ -45,6 +47,7 @@ static polya_status cover(polya_tabulated *table, const polya_log_concave *densi
     if (table->count == MAX_PANELS)
         return POLYA_FAIL(POLYA_NUMERICAL, "a latent density is too rough to integrate near %g",
                           low);
+    POLYA_TRY(polya_poll(0, 0));
     POLYA_TRY(
         polya_reserve(&table->panels, &table->capacity, table->count + 1, sizeof *table->panels));
     density_panel *panel = &table->panels[table->count];

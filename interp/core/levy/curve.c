@@ -61,11 +61,12 @@ static levy_point point_at(const polya_jumps *jumps, double t)
     return (levy_point){t, levy_curve(jumps, t)};
 }
 
-/* Golden sections of a bracket whose middle is at least as high as its ends. */
+/* Golden sections until the top is flat. At first it may only seem so, with ends of equal height. */
 static levy_point climb(const polya_jumps *jumps, levy_point left, levy_point top, levy_point right)
 {
-    while (top.height - fmin(left.height, right.height) > 0.01 &&
-           right.t - left.t > 1e-13 * (1 + fabs(top.t))) {
+    for (int probes = 0; right.t - left.t > 1e-13 * (1 + fabs(top.t)); probes++) {
+        if (probes >= 2 && !(top.height - fmin(left.height, right.height) > 0.01))
+            break;
         const bool leftward = top.t - left.t > right.t - top.t;
         levy_point *near = leftward ? &left : &right, *far = leftward ? &right : &left;
         const levy_point probe = point_at(jumps, top.t + 0.382 * (near->t - top.t));
