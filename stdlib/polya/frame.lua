@@ -203,8 +203,7 @@ function Frame:sorted(name, options)
   local descending = core.check_options(options, { "descending" }, "sorted").descending
   local keys = Frame.column(self, name)
   if core.type(keys) == "labels" then keys = build.ranks(keys) end
-  if descending then keys = core.array(-keys) end
-  return take(self, keys:order())
+  return take(self, descending and lists.descending(keys) or keys:order())
 end
 
 ---A frame of these columns.

@@ -1,6 +1,7 @@
 -- What the jobs of `polya --run` share: options, columns from the user's file, and one report.
 local core = require "polya.core"
 local csv = require "polya.csv"
+local lists = require "polya.lists"
 local options = require "polya.job.options"
 local report = require "polya.report"
 local words = require "polya.words"
@@ -99,7 +100,7 @@ end
 local function refuse_ambiguous(data, labels)
   local point, comma = core.try_numbers(labels, "."), core.try_numbers(labels, ",")
   if type(point) == "number" or type(comma) == "number" or point == comma then return end
-  local row = core.array(-(point - comma):abs()):order()[1]
+  local row = lists.descending((point - comma):abs())[1]
   local message = "%s: line %d has '%s', which could have thousands or decimals: give --decimal"
   job.fail(message:format(source_of(data).path, data:line_of(row), labels[row]))
 end

@@ -63,7 +63,19 @@ function lists.totable(list)
   return items
 end
 
-for _, name in ipairs { "array", "matrix", "labels" } do core.extend(name, lists) end
+for _, name in ipairs { "array", "matrix", "labels" } do
+  core.extend(name, {
+    slice = lists.slice, select = lists.select, where = lists.where, totable = lists.totable,
+  })
+end
+
+---The indices that sort numbers from the largest down; missing ones still come last.
+---@param numbers any
+---@return any
+function lists.descending(numbers)
+  local negated = -numbers --[[@as any]]
+  return negated:order()
+end
 
 ---One stray cell makes a column text, and a summary of it should say which.
 ---@package

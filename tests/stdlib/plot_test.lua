@@ -89,6 +89,12 @@ check.test("text and paths stay text", function()
   check.equal(io.open(marker), nil)
   check.contains(check.read(path), "it's 5% `touch")
   check.contains(check.read(path), "%s x_1")
+  for _, start in ipairs { "'", "''", "\\'", '"', "@x #" } do
+    text = ("%s`touch %s`\\"):format(start, marker)
+    plot { { "line", y = { 1, 2 }, label = text }, xlabel = text, title = text, file = path }
+    check.equal(io.open(marker), nil, start)
+    check.contains(check.read(path), "`touch")
+  end
 end)
 
 check.test("mistakes are named", function()

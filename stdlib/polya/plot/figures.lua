@@ -1,5 +1,6 @@
 -- The natural picture of each kind of value.
 local core = require "polya.core"
+local lists = require "polya.lists"
 
 local figures = {}
 
@@ -9,7 +10,7 @@ local MOST_BARS, CURVE_POINTS, SURFACE_POINTS = 20, 400, 90
 ---@param numbers any
 ---@return any
 local function top(numbers)
-  return core.array(-numbers):order():slice(1, math.min(#numbers, MOST_BARS))
+  return lists.descending(numbers):slice(1, math.min(#numbers, MOST_BARS))
 end
 
 ---@param labels any

@@ -35,12 +35,15 @@ local terminals = {
   end,
 }
 
----In single quotes gnuplot expands neither backquotes nor macros.
+local ESCAPES = { ["`"] = [[\140]], ["@"] = [[\100]], ["\\"] = [[\134]], ['"'] = [[\"]] }
+
+---gnuplot runs what is in backquotes, so none reaches it. Single quotes would not do: gnuplot 5.4
+---ends the string early if the text starts with an apostrophe, even a doubled one.
 ---@param text any
 ---@return string
 local function quoted(text)
   local line = words.shorten(words.plain(text or ""), LONGEST_TEXT)
-  return "'" .. line:gsub("'", "''") .. "'"
+  return '"' .. line:gsub('[`@\\"]', ESCAPES) .. '"'
 end
 
 ---A title on as many lines as it needs.

@@ -3,6 +3,7 @@ local axis = require "polya.plot.axis"
 local core = require "polya.core"
 local figures = require "polya.plot.figures"
 local layers = require "polya.plot.layers"
+local lists = require "polya.lists"
 
 ---@class Panel
 ---@field title? string
@@ -87,7 +88,7 @@ end
 local function thin(mark, panel)
   local across = panel.x:cut(LINE_CELLS)
   if mark.shape == "points" and #mark.x > FEW_POINTS then
-    if mark.sizes then keep(mark, core.array(-mark.sizes):order()) end
+    if mark.sizes then keep(mark, lists.descending(mark.sizes)) end
     keep(mark, core.thin(mark.x, mark.y, panel.x:cut(POINT_CELLS), panel.y:cut(POINT_CELLS)))
   elseif mark.shape == "band" then
     local upper = core.thin(mark.x, mark.y, across)
