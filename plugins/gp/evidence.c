@@ -65,12 +65,15 @@ polya_status gp_gradient(const gp_process *gp, double *gradient)
     POLYA_SCRATCH double *block = allocate_sensitivity(&gp->data, &rows);
     POLYA_SCRATCH double *variances = polya_alloc(gp->data.count, sizeof *variances);
     POLYA_NEED(block && variances);
-    rows.by_kernel = memset(gradient, 0, (coordinates + 1) * sizeof *gradient);
+    rows.by_kernel = memset(gradient, 0, coordinates * sizeof *gradient);
+    double by_noise_sd = 0;
     POLYA_TRY(gp->method->sensitivity(gp, &rows));
     POLYA_TRY(polya_kernel_diagonal(gp->kernel, gp_inputs(&gp->data), variances));
     for (size_t row = 0; row < gp->data.count; row++)
-        POLYA_TRY(add_row_gradient(gp, &rows, row, variances[row], gradient + coordinates));
-    mean_gradient(gp, rows.weights, gradient + coordinates + 1);
+        POLYA_TRY(add_row_gradient(gp, &rows, row, variances[row], &by_noise_sd));
+    if (gp_noise_coordinates(gp) > 0)
+        gradient[coordinates] = by_noise_sd;
+    mean_gradient(gp, rows.weights, gradient + coordinates + gp_noise_coordinates(gp));
     return POLYA_OK;
 }
 

@@ -1,6 +1,8 @@
 /* The primitives from which the host derives the common verbs of `gp`. */
 #include "family.h"
 
+#include <cblas.h>
+
 #include "evidence.h"
 #include "scales.h"
 #include "start.h"
@@ -11,6 +13,8 @@ enum { SAVED_X, SAVED_Y, SAVED_NOISE, SAVED_JITTER, SAVED_FACTOR };
 
 static polya_status check_params(const gp_process *gp, bool has_inducing)
 {
+    if (gp->listed_noise.values && gp->listed_noise.count == 0)
+        return POLYA_FAIL(POLYA_INVALID, "noise_sd is empty, but needs a number for each row");
     if (gp->noise_sd > GP_LARGEST)
         return POLYA_FAIL(POLYA_INVALID, "noise_sd is %g, but must be at most %g", gp->noise_sd,
                           GP_LARGEST);
@@ -30,11 +34,15 @@ static polya_status init(polya_model *model)
     gp_process *gp = model->state = polya_alloc(1, sizeof *gp);
     POLYA_NEED(gp);
     *gp = (gp_process){params[KERNEL].object, params[NOISE_SD].number, params[MEAN],
-                       polya_points_of(params[INDUCING])};
+                       polya_points_of(params[INDUCING]), polya_points_of(params[NOISE_SD])};
+    const polya_points listed = gp->listed_noise;
+    if (listed.count > 0)
+        gp->noise_sd =
+            cblas_dnrm2((int)listed.count, listed.values, 1) / sqrt((double)listed.count);
     return check_params(gp, !polya_is_nil(params[INDUCING]));
 }
 
-static polya_status clone(polya_model *copy, const polya_model *model)
+static polya_status clone_state(polya_model *copy, const polya_model *model)
 {
     POLYA_TRY(init(copy));
     return gp_copy(copy->state, model->state);
@@ -238,7 +246,7 @@ const polya_family gp_family = {
     .methods = gp_methods,
     .functions = gp_functions,
     .init = init,
-    .clone = clone,
+    .clone = clone_state,
     .destroy = destroy,
     .title = title,
     .describe = describe,

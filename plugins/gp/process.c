@@ -48,7 +48,7 @@ static polya_status check_repeat(const gp_data *data, size_t earlier, size_t row
 
 static polya_status index_exact_rows(gp_process *gp, size_t known)
 {
-    if (gp->noise_sd > 0 && !gp->data.noise_sd.values)
+    if (gp->noise_sd * gp->noise_sd > 0 && !gp->data.noise_sd.values && !gp->listed_noise.values)
         return POLYA_OK;
     for (size_t row = known; row < gp->data.count; row++) {
         if (gp_given_noise(gp, row) > 0)
@@ -100,6 +100,9 @@ static polya_status solve_with_more_jitter(gp_process *gp)
 
 static polya_status take_in(gp_process *gp, size_t known, const polya_array *saved)
 {
+    if (gp->listed_noise.values && gp->data.count > gp->listed_noise.count)
+        return POLYA_FAIL(POLYA_INVALID, "noise_sd lists %zu observations, but there would be %zu",
+                          gp->listed_noise.count, gp->data.count);
     POLYA_TRY(polya_kernel_check(gp->kernel, gp->data.dimension));
     POLYA_TRY(index_exact_rows(gp, known));
     gp->method = gp_method_for(gp, gp->data.dimension);
@@ -151,7 +154,7 @@ void gp_free(gp_process *gp)
     gp_data_free(&gp->data);
     polya_dictionary_free(&gp->exact_inputs);
     polya_free(gp->exact_rows);
-    *gp = (gp_process){gp->kernel, gp->noise_sd, gp->mean, gp->inducing};
+    *gp = (gp_process){gp->kernel, gp->noise_sd, gp->mean, gp->inducing, gp->listed_noise};
 }
 
 polya_status gp_added_jitter(const gp_process *gp, double *variance)

@@ -18,6 +18,7 @@ typedef struct gp_process {
     double noise_sd;
     polya_value mean;
     polya_points inducing;
+    polya_points listed_noise; /* an sd for each row; noise_sd is then their root mean square */
 
     gp_data data;
     /* The distinct inputs of the rows without noise, by hash, and the first row at each. */
@@ -84,11 +85,18 @@ static inline size_t gp_smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+/* How many of the fitted numbers, between the kernel's and the mean's, are for the noise. */
+static inline size_t gp_noise_coordinates(const gp_process *gp)
+{
+    return gp->listed_noise.values ? 0 : 1;
+}
+
 /* The variance of a row's noise, as the user gave it. */
 static inline double gp_given_noise(const gp_process *gp, size_t row)
 {
-    const double sd =
-        gp_has_own_noise(&gp->data, row) ? gp->data.noise_sd.values[row] : gp->noise_sd;
+    double sd = gp->listed_noise.values ? gp->listed_noise.values[row] : gp->noise_sd;
+    if (gp_has_own_noise(&gp->data, row))
+        sd = gp->data.noise_sd.values[row];
     return sd * sd;
 }
 

@@ -118,9 +118,9 @@ static polya_status follow(recipe chosen, const gp_process *prior, const gp_data
     POLYA_TRY(polya_model_at(prior->kernel, coordinates, &kernel));
     POLYA_TRY(find_levels(kernel, &scales, noise_sd, data, levels));
     coordinates += polya_model_coordinates(kernel, NULL);
-    if (uses_common_noise(data))
+    if (gp_noise_coordinates(prior) > 0 && uses_common_noise(data))
         *coordinates = noise_sd;
-    set_mean(prior->mean, levels, data->outputs, coordinates + 1);
+    set_mean(prior->mean, levels, data->outputs, coordinates + gp_noise_coordinates(prior));
     return POLYA_OK;
 }
 

@@ -58,7 +58,7 @@ KALMAN_INLINE void look_ahead(size_t size, const kalman_posterior *posterior, do
 {
     const kalman_system *system = posterior->series.system;
     copy_numbers(size, system->observed, at->readout);
-    if (at->passed == posterior->series.gp->data.count)
+    if (!posterior->steps || at->passed == posterior->series.gp->data.count)
         return;
     const kalman_step next = step_at(size, posterior->steps, at->passed);
     state_matrix transition;

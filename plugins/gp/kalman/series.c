@@ -43,14 +43,16 @@ KALMAN_INLINE kalman_gap gap_before(const block *gaps, size_t i)
 
 /* The observations of a block, and then what the filter made of them. */
 typedef struct readings {
+    size_t count;
     double value[BLOCK], noise[BLOCK];
     double innovation[BLOCK], variance[BLOCK];
 } readings;
 
-static void load_readings(const kalman_series *series, const block *gaps, readings *data)
+KALMAN_INLINE void load_readings(const kalman_series *series, const block *gaps, readings *data)
 {
     const gp_process *gp = series->gp;
-    for (size_t i = 0; i < gaps->count; i++) {
+    data->count = gaps->count;
+    for (size_t i = 0; i < data->count; i++) {
         const size_t row = series_row(series, gaps->first + i);
         data->value[i] = gp_residual(&gp->data, gp->mean, row, series->output);
         data->noise[i] = gp_noise(gp, row, series->system->variance);
@@ -64,7 +66,7 @@ KALMAN_INLINE void filter_block(size_t size, const kalman_system *system, const 
     state_matrix deficit, transition;
     copy_numbers(size, filter->mean, mean);
     copy_numbers(size * size, filter->deficit, deficit);
-    for (size_t k = 0; k < gaps->count; k++) {
+    for (size_t k = 0; k < data->count; k++) {
         fill_transition(size, system, gap_before(gaps, k), transition);
         transform(size, transition, AS_IS, mean, mean);
         sandwich(size, transition, AS_IS, deficit, deficit);
@@ -92,11 +94,10 @@ KALMAN_INLINE void filter_block(size_t size, const kalman_system *system, const 
     copy_numbers(size * size, deficit, filter->deficit);
 }
 
-static polya_status add_evidence(const readings *data, size_t count, double prior_variance,
-                                 kalman_filter *filter)
+static polya_status add_evidence(const readings *data, double prior_variance, kalman_filter *filter)
 {
     double misfit = filter->misfit, volume = filter->volume > 0 ? filter->volume : 1;
-    for (size_t k = 0; k < count; k++) {
+    for (size_t k = 0; k < data->count; k++) {
         const double variance = data->variance[k], product = volume * variance;
         if (!gp_pivot_is_sound(variance, data->noise[k], prior_variance))
             return GP_UNSOUND;
@@ -123,7 +124,7 @@ POLYA_VECTORIZED static polya_status run_filter(const kalman_series *series, siz
         POLYA_TRY(load_block(series, first, &gaps));
         load_readings(series, &gaps, &data);
         KALMAN_FOR_SIZE(system->size, filter_block, system, &gaps, &data, filter, steps);
-        POLYA_TRY(add_evidence(&data, gaps.count, system->variance, filter));
+        POLYA_TRY(add_evidence(&data, system->variance, filter));
     }
     return POLYA_OK;
 }

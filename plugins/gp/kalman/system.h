@@ -44,7 +44,7 @@ void kalman_transition(const kalman_system *system, double distance, double *tra
 
 // clang-format off
 #define KALMAN_FOR_SIZE(size, function, ...)                                                       \
-    ((size) == 1   ? function(1, __VA_ARGS__)                                                      \
+    ((size) <= 1   ? function(1, __VA_ARGS__)                                                      \
      : (size) == 2 ? function(2, __VA_ARGS__)                                                      \
      : (size) == 3 ? function(3, __VA_ARGS__)                                                      \
      : (size) == 4 ? function(4, __VA_ARGS__)                                                      \
