@@ -47,8 +47,8 @@ static const double *window(operand from, size_t start, size_t count, double *sp
 {
     if (start + count <= from.count)
         return from.values + start;
-    if (from.count > 1 || (from.count == 1 && first))
-        for (size_t i = 0, j = start % from.count; i < count; i++) {
+    if (from.count > 1 || first)
+        for (size_t i = 0, j = from.count > 1 ? start % from.count : 0; i < count; i++) {
             spare[i] = from.values[j];
             j = j + 1 == from.count ? 0 : j + 1;
         }
