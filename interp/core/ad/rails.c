@@ -9,7 +9,7 @@
 /* Near an atom the grid is at least this fine, in units of the scale, as far as the cap at 2. */
 #define NEAR_ATOM 0.25
 
-enum { QUANTILES = 97, NEIGHBOURS = 8, MAX_SITES = 1000 };
+enum { QUANTILES = 97, NEIGHBOURS = 9, MAX_SITES = 2000, MAX_NODES = 4000 };
 
 /* Nodes 0 to count - 1 are the diffuse rail and then comes its hub; the atoms' rail follows. */
 struct ad_rails {
@@ -58,24 +58,24 @@ static polya_status tidy_grid(ad_rails *rails)
     return POLYA_OK;
 }
 
+/* The added points lie on one lattice, so that neighbouring atoms share them. */
 static void surround_sites(ad_rails *rails, const ad_ground *ground)
 {
     const size_t coarse = rails->count;
+    const double step = NEAR_ATOM * ground->scale;
     for (size_t i = 0; i < ground->count; i++) {
-        const double x = *ground->sites[i].point, step = NEAR_ATOM * ground->scale;
-        const size_t at = locate(rails->grid, coarse, x);
-        for (int j = 1; j <= NEIGHBOURS; j++) {
-            if (at > 0 && x - (j + 0.5) * step > rails->grid[at - 1])
-                rails->grid[rails->count++] = x - j * step;
-            if (at + 1 < coarse && x + (j + 0.5) * step < rails->grid[at + 1])
-                rails->grid[rails->count++] = x + j * step;
+        for (int j = -NEIGHBOURS; j <= NEIGHBOURS; j++) {
+            const double x = step * (round(*ground->sites[i].point / step) + j);
+            const size_t above = locate(rails->grid, coarse, x);
+            if (above > 0 && rails->grid[above] - rails->grid[above - 1] > 1.5 * step)
+                rails->grid[rails->count++] = x;
         }
     }
 }
 
 static polya_status lay_grid(ad_rails *rails, const ad_ground *ground)
 {
-    const size_t most = 2 * (size_t)QUANTILES + (2 * NEIGHBOURS + 1) * ground->count;
+    const size_t most = 2 * (size_t)QUANTILES + (2 * NEIGHBOURS + 2) * ground->count;
     POLYA_NEED(rails->grid = polya_alloc(most, sizeof *rails->grid));
     for (size_t side = 0; side < (ground->same_base ? 1 : 2); side++) {
         for (int i = 0; i < QUANTILES; i++) {
@@ -245,6 +245,8 @@ polya_status ad_toll_cost(const ad_ground *ground, const ad_journey *journey, ad
         return POLYA_OK;
     if (!*rails)
         POLYA_TRY(build(ground, rails));
+    if ((*rails)->count > MAX_NODES)
+        return POLYA_OK;
     POLYA_TRY(toll_by_flow(ground, journey, *rails, cost, error));
     *cost = fmin(fmax(*cost, lower), upper);
     return POLYA_OK;

@@ -10,6 +10,8 @@ enum { MAX_PANELS = 2000, MAX_NEWTON_STEPS = 200 };
 
 /* The table ends where the log density has fallen this far. */
 static const double LEAST_DROP = 40, MOST_DROP = 60;
+/* The widest panel among lesser modes. */
+static const double MODE_SPACING = 1;
 static const double TOLERANCE = 1e-12;
 
 static void destroy(void *object)
@@ -54,7 +56,9 @@ static polya_status cover(polya_tabulated *table, const polya_log_concave *densi
     panel->low = low;
     panel->high = high;
     const double middle = (low + high) / 2;
-    if (!fit_panel(panel, density, table->log_peak) && low < middle && middle < high) {
+    const bool may_hide_mode = high - low > MODE_SPACING && low < density->mode + density->spread &&
+                               high > density->mode - density->spread && density->spread > 0;
+    if ((may_hide_mode || !fit_panel(panel, density, table->log_peak)) && low < middle && middle < high) {
         POLYA_TRY(cover(table, density, low, middle));
         return cover(table, density, middle, high);
     }
@@ -65,12 +69,21 @@ static polya_status cover(polya_tabulated *table, const polya_log_concave *densi
     return POLYA_OK;
 }
 
+/* The step from the mode to where the table ends, on the side of `sign`. */
+static double find_end(const polya_log_concave *density, double log_peak, double sign)
+{
+    polya_log_concave outer = *density;
+    outer.mode += sign * density->spread;
+    if (log_peak - density->log_density(outer.mode, density->context) >= LEAST_DROP)
+        return sign * density->spread;
+    return sign * density->spread +
+           log_concave_fall(&outer, log_peak, sign * 10 * density->width, LEAST_DROP, MOST_DROP).step;
+}
+
 polya_status polya_tabulate(const polya_log_concave *density, polya_tabulated **table)
 {
     const double log_peak = density->log_density(density->mode, density->context);
-    const double reach = 10 * density->width;
-    const double left = log_concave_fall(density, log_peak, -reach, LEAST_DROP, MOST_DROP).step;
-    const double right = log_concave_fall(density, log_peak, reach, LEAST_DROP, MOST_DROP).step;
+    const double left = find_end(density, log_peak, -1), right = find_end(density, log_peak, 1);
     if (!isfinite(log_peak + left + right))
         return POLYA_FAIL(POLYA_NUMERICAL, "a latent density has no finite integral");
     POLYA_OWNED polya_tabulated *made = polya_object_new(&tabulated_type, sizeof *made);

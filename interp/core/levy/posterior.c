@@ -4,6 +4,7 @@
 #include "core/levy/curve.h"
 #include "core/levy/series.h"
 #include "polya/special.h"
+#include "polya/work.h"
 
 /* Past U = e^300 only the power law of the smallest jumps is left, which a weight can express. */
 #define LARGEST_X 300.0
@@ -145,6 +146,44 @@ static double guess_mode(const polya_intensity *intensity, double k)
     return x;
 }
 
+/* Fewer jumps at each larger size, as for every named CRM but the Poisson, leave U one mode. */
+static bool is_regular(const polya_intensity *intensity)
+{
+    const polya_jumps *jumps = &intensity->parts[0].jumps;
+    size_t count;
+    const double *knots = levy_table_knots(jumps->table, &count);
+    for (size_t i = 1; i < count; i++) {
+        if (levy_curve(jumps, knots[i]) > levy_curve(jumps, knots[i - 1]) + 1e-9)
+            return false;
+    }
+    return intensity->part_count == 1;
+}
+
+/* Moves to the highest mode on a grid, and notes how far away any other that matters lies. */
+static polya_status survey_modes(polya_log_concave *density)
+{
+    enum { STEPS = 200 };
+    const double step = 0.2, first = density->mode - STEPS * step / 2;
+    double heights[STEPS + 1];
+    size_t best = 0;
+    for (size_t i = 0; i <= STEPS; i++) {
+        heights[i] = log_density(first + (double)i * step, density->context);
+        best = heights[i] > heights[best] ? i : best;
+        POLYA_TRY(polya_poll(0, 0));
+    }
+    density->mode = first + (double)best * step;
+    POLYA_TRY(polya_log_concave_locate(density));
+    for (size_t i = 1; i < STEPS; i++) {
+        /* A sharp peak may rise well above the grid, but not by more than it falls beside it. */
+        const double fall = heights[i] - fmin(heights[i - 1], heights[i + 1]);
+        if (i != best && heights[i] >= fmax(heights[i - 1], heights[i + 1]) &&
+            heights[i] + fall > heights[best] - LEVY_NEGLIGIBLE)
+            density->spread =
+                fmax(density->spread, fabs(first + (double)i * step - density->mode) + step);
+    }
+    return POLYA_OK;
+}
+
 static polya_status latent_density(const levy_posterior *posterior, polya_log_concave *density)
 {
     const polya_intensity *intensity = posterior->intensity;
@@ -160,6 +199,8 @@ static polya_status latent_density(const levy_posterior *posterior, polya_log_co
                                    .mode = guess_mode(intensity, k),
                                    .width = 1};
     POLYA_TRY(polya_log_concave_locate(density));
+    if (!is_regular(intensity))
+        POLYA_TRY(survey_modes(density));
     const double x = density->mode, exponent = levy_exponent(intensity, x);
     density->noise = exact ? 1e-14 * (exponent + fabs(log_density(x, posterior)) + k)
                            : 1e-10 * (exponent + k) + 1e-14 * n * (10 + fabs(x));

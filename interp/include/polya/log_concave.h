@@ -13,6 +13,8 @@ typedef struct polya_log_concave {
     double mode;
     double width; /* a rough scale, such as the curvature at the mode to the power -1/2 */
     double noise; /* the absolute error of log_density, if that is above 1e-13 */
+    /* For polya_tabulate, if there may be lesser modes: how far from `mode` they can lie. */
+    double spread;
 } polya_log_concave;
 
 /* Sets the mode and the width from the density alone, taking `mode` as a first guess. */
@@ -35,27 +37,5 @@ double polya_tabulated_cdf(const polya_tabulated *table, double x);
 double polya_tabulated_quantile(const polya_tabulated *table, double p);
 /* The mean of a cheap function that is as smooth as the density, from every node of the table. */
 double polya_tabulated_mean(const polya_tabulated *table, polya_map *f, const void *context);
-
-enum { POLYA_MAX_INTEGRANDS = 8 };
-
-/* The expectations of several costly functions at once. */
-typedef struct polya_expectation {
-    polya_status (*integrand)(double x, void *context, double *values);
-    void *context;
-    size_t count;        /* of values, at most POLYA_MAX_INTEGRANDS */
-    double tolerance;    /* relative to the largest of the expectations */
-    const double *kinks; /* where the integrand is not smooth, in any order */
-    size_t kink_count;
-    /* Optional. An increasing function of x, in which the integrand is nearer to a polynomial. */
-    polya_map *variable;
-    const void *variable_context;
-} polya_expectation;
-
-/*
- * By Gauss rules whose weight is the density itself, between the kinks, halving the worst piece
- * until the tolerance is met: from 11 nodes a piece. `error` estimates the largest absolute error.
- */
-polya_status polya_tabulated_expect(const polya_tabulated *table, const polya_expectation *job,
-                                    double *values, double *error);
 
 #endif

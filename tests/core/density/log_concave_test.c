@@ -67,39 +67,6 @@ Test(log_concave, draws_follow_the_density)
     }
 }
 
-typedef struct kinked {
-    double level;
-    int calls;
-} kinked;
-
-static polya_status distance_from_level(double x, void *context, double *values)
-{
-    kinked *f = context;
-    f->calls++;
-    values[0] = fabs(exp(x) - f->level);
-    return POLYA_OK;
-}
-
-Test(log_concave, a_named_kink_is_cheap_and_an_unnamed_one_is_found)
-{
-    const double shape = 7.5;
-    POLYA_OWNED polya_tabulated *table = tabulated(&shape);
-    for (int i = 0; i < 100; i++) {
-        const double level = 0.5 + 0.3 * i, kink = log(level);
-        const double exact = shape * (1 - 2 * polya_gamma_p(shape + 1, level)) -
-                             level * (1 - 2 * polya_gamma_p(shape, level));
-        for (size_t named = 0; named <= 1; named++) {
-            kinked f = {level};
-            const polya_expectation job = {distance_from_level, &f, 1, 1e-8, &kink, named,
-                                           exponential_of};
-            double value, error;
-            cr_assert_eq(polya_tabulated_expect(table, &job, &value, &error), POLYA_OK);
-            cr_assert_float_eq(value / exact, 1, 1e-7, "level %g: %g", level, value / exact - 1);
-            cr_assert(!named || (fabs(value - exact) <= error && f.calls == 22));
-        }
-    }
-}
-
 static double rising(double x, const void *context)
 {
     (void)context;
