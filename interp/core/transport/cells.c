@@ -19,6 +19,17 @@ void cell_evaluate(cell *c)
                     greater(c->first, c->last));
 }
 
+crossing_guess cell_mend_guess(const cell *c, double level, crossing_guess guess)
+{
+    const polynomial *shape = &c->curve->shape;
+    const double a = local(c->curve, c->low), b = local(c->curve, c->high);
+    const double root = polynomial_cross(shape, level - c->offset, c->last > c->first, a, b,
+                                         a + (b - a) * guess.place);
+    return a < b ? (crossing_guess){(root - a) / (b - a),
+                                    1 / (polynomial_slope(shape, root) * (b - a))}
+                 : guess;
+}
+
 double cell_area_beyond(const cell *whole, double level, bool above, double *crossing)
 {
     const curve *part = whole->curve;

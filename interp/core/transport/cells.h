@@ -37,6 +37,7 @@ void cell_evaluate(cell *c);
 /* As a share of the cell's width, and how fast that changes with the level. */
 typedef struct crossing_guess {
     double place, rate;
+    bool is_rough;
 } crossing_guess;
 
 /* Where the parabola with F's ends and mean passes a level that lies between those ends. */
@@ -45,8 +46,11 @@ static inline crossing_guess cell_guess_crossing(const cell *c, double level)
     const double per_rise = 1 / (c->last - c->first), share = (level - c->first) * per_rise;
     const double bulge = clamp(6 * (c->mean - c->first) * per_rise - 3, -0.999, 0.999);
     const double root = sqrt((1 + bulge) * (1 + bulge) - 4 * bulge * share);
-    return (crossing_guess){2 * share / (1 + bulge + root), per_rise / root};
+    return (crossing_guess){2 * share / (1 + bulge + root), per_rise / root, fabs(bulge) > 0.1};
 }
+
+/* Makes a rough guess good, from F itself. */
+crossing_guess cell_mend_guess(const cell *c, double level, crossing_guess guess);
 
 /* The integral of F - level over the part of the cell where F is above it, or else below it. */
 double cell_area_beyond(const cell *whole, double level, bool above, double *crossing);

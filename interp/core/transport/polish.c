@@ -25,7 +25,9 @@ static inline void add_cell(const cell *c, double level, bool left, bool right, 
                  width = c->last > c->first ? c->high - c->low : c->low - c->high;
     double crossing = (level > c->first) == (rise > 0);
     if ((c->first - level) * copysign(1, c->last - level) < 0) {
-        const crossing_guess guess = cell_guess_crossing(c, level);
+        crossing_guess guess = cell_guess_crossing(c, level);
+        if (guess.is_rough)
+            guess = cell_mend_guess(c, level, guess);
         crossing = guess.place;
         sum->curvature += (left + right) * width * guess.rate;
     }
@@ -73,14 +75,14 @@ static bool find_room(const run *cells, double *low, double *high)
     return *low < cells->level && cells->level < *high;
 }
 
-static double best_level(const run *cells, double scale)
+static double best_level(const run *cells, double scale, double negligible)
 {
     double low, high, level = cells->level;
     if (!find_room(cells, &low, &high))
         return level;
     for (int steps = 0; steps < MOST_STEPS; steps++) {
         const derivatives at = differentiate(cells, level, scale);
-        if (at.slope == 0)
+        if (fabs(at.slope) * (high - low) <= negligible)
             break;
         *(at.slope < 0 ? &low : &high) = level;
         const double newton = level - at.slope / at.curvature;
@@ -93,7 +95,7 @@ static double best_level(const run *cells, double scale)
     return level;
 }
 
-void polish_levels(const cell_list *list, double scale, double *levels)
+void polish_levels(const cell_list *list, double scale, double negligible, double *levels)
 {
     for (size_t first = 0, end; first < list->count; first = end) {
         for (end = first + 1; end < list->count && levels[end] == levels[first];)
@@ -108,7 +110,7 @@ void polish_levels(const cell_list *list, double scale, double *levels)
         const bool follows = end == first + 1 &&
                              moves_with(cells.first, cells.before, cells.level) &&
                              moves_with(cells.last, cells.level, cells.after);
-        const double level = follows ? cells.level : best_level(&cells, scale);
+        const double level = follows ? cells.level : best_level(&cells, scale, negligible);
         for (size_t i = first; i < end; i++)
             levels[i] = level;
     }

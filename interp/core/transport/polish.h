@@ -4,7 +4,8 @@
 
 #include "core/transport/cells.h"
 
-/* Only a guess, though mostly a very good one: no bound rests on it. */
-void polish_levels(const cell_list *list, double scale, double *levels);
+/* Only a guess, though mostly a very good one: no bound rests on it. Areas that are
+ * `negligible` are left as they are. */
+void polish_levels(const cell_list *list, double scale, double negligible, double *levels);
 
 #endif

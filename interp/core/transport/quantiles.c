@@ -140,7 +140,9 @@ static double cost_density(double u, void *context)
 /* The area between the true CDF and the one in use, over a length of the present stretch. */
 static double area_in_doubt(const climber *it, double length, double level)
 {
-    return it->at_atom ? 0 : length * (it->table.panels[it->panel].error + DBL_EPSILON * level);
+    return it->at_atom || !it->table.panels
+               ? 0
+               : length * (it->table.panels[it->panel].error + DBL_EPSILON * level);
 }
 
 /* With W1, the integrand has a kink where the quantiles cross. */

@@ -91,11 +91,18 @@ static polya_status lower_bound(const cell_list *list, double scale, double *lev
     return staircase_norm(&stairs, levels, lower);
 }
 
-/* Cells are cut at their crossings, or else evenly if their gap is above `share`. */
+/* Cells are cut at their crossings, or else evenly, where that may gain more than `share`. */
 typedef struct cutting {
     bool at_crossings;
     double share;
 } cutting;
+
+/* About what the lower bound gains by a cut at a crossing, times the scale. */
+static inline double gain(const cell *c, double x)
+{
+    const double margin = lesser(x - c->low, c->high - x);
+    return margin * margin * fabs(c->last - c->first) / (c->high - c->low);
+}
 
 static inline size_t choose_cuts(const cell *c, const finding *found, cutting how,
                                  double cuts[PARTS])
@@ -106,7 +113,7 @@ static inline size_t choose_cuts(const cell *c, const finding *found, cutting ho
     double previous = c->low;
     for (size_t i = 0; i < wanted; i++) {
         const double x = how.at_crossings ? found->crossings[i] : c->low + part * (double)(i + 1);
-        if (x > previous && x < c->high)
+        if (x > previous && x < c->high && (!how.at_crossings || gain(c, x) > how.share))
             previous = cuts[count++] = x;
     }
     return count;
@@ -159,20 +166,22 @@ static polya_status play_round(cell_list *list, double scale, accuracy wanted, b
     POLYA_TRY(lower_bound(list, scale, levels, &known->lower));
     const double allowed =
         (2 * wanted.relative + (double)count * DBL_EPSILON) * known->lower + wanted.absolute;
+    const double negligible = allowed / (double)count * scale;
     const double gap = known->upper - known->lower;
     const bool polished = !known->has_polished || gap < known->gap / GOOD_PROGRESS;
     known->gap = gap;
     known->has_polished = polished;
     if (gap > allowed) {
         if (polished)
-            polish_levels(list, scale, levels);
+            polish_levels(list, scale, negligible, levels);
         known->upper = lesser(known->upper, upper_bound(list, levels, scale, findings));
     }
     known->is_done = !(known->upper - known->lower > allowed);
     if (known->is_done)
         return POLYA_OK;
-    POLYA_TRY(refine(list, findings,
-                     (cutting){polished, polished ? 0 : fair_share(findings, count, allowed)}));
+    POLYA_TRY(
+        refine(list, findings,
+               (cutting){polished, polished ? negligible : fair_share(findings, count, allowed)}));
     known->is_done = !polished && list->count == count;
     return POLYA_OK;
 }
