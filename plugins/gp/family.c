@@ -236,8 +236,9 @@ const polya_family gp_family = {
                     "print(m:predict(20))"},
     .params = POLYA_PARAMS(
         {"kernel", "the covariance of f", .interface = &polya_kernel_interface, .fitted = true},
-        {"noise_sd", "the sd of the noise; rows may bring their own, as an option of `update`",
-         POLYA_NUMBER, .range = POLYA_AT_LEAST(0), .fallback = POLYA_DEFAULT(0), .fitted = true},
+        {"noise_sd", "the sd of the noise: one number, or one for each row in order of arrival",
+         POLYA_NUMBER | POLYA_ARRAY | POLYA_KNOWN_IF_LIST, .range = POLYA_AT_LEAST(0),
+         .fallback = POLYA_DEFAULT(0), .fitted = true},
         {"mean", "the prior mean: a number, one for each output, or a function of a point",
          POLYA_NUMBER | POLYA_ARRAY | POLYA_CALLBACK, .fallback = POLYA_DEFAULT(0), .fitted = true},
         {"inducing", "points through which to approximate, as from gp.inducing(x, count)",

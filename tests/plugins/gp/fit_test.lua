@@ -114,3 +114,14 @@ check.test("a fit works with the mean held far from the data", function()
   local m = gp { kernel = kernel.rbf {} }:fit(x, noisy(1e4 + x:map(math.sin), 0.1), { fixed = { "mean" } })
   check.close(m.noise_sd, 0.1, 0.3)
 end)
+
+check.test("a list of noise levels is used row by row, and not fitted", function()
+  for _, k in ipairs { kernel.rbf {}, kernel.matern {} } do
+    local prior = gp { kernel = k, noise_sd = times }
+    local m, want = prior:fit(times, accel), gp { kernel = k }:fit(times, accel, { noise_sd = times })
+    check.within(m:log_evidence(), want:log_evidence(), 1e-5)
+    assert(m.noise_sd == times)
+    check.close(m:predict(9):sd() ^ 2 - m:latent(9):sd() ^ 2, (times ^ 2):mean(), 1e-12)
+    check.fails("lists 133 observations", m.update, m, 1, 1)
+  end
+end)
