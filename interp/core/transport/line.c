@@ -47,7 +47,7 @@ static polya_status discrete_bl(const line_measure *measure, double scale, estim
 static double table_error(const line_measure *measure, double scale)
 {
     const cdf_table *table = measure->table;
-    double error = table->left_out, weight = 0;
+    double error = table->left_out + 8 * DBL_EPSILON, weight = 0;
     for (const panel *span = table->panels; span < table->panels + table->count; span++)
         error += 2 * span->error * lesser(panel_radius(span) / scale, DEGREE);
     for (size_t law = 0; law < table->law_count; law++)

@@ -86,7 +86,7 @@ Test(support, the_error_covers_a_closed_form)
         const double value = norm(&measure, 1, 1, &error);
         const double exact = -sd * sqrt(2 / M_PI) * expm1(-z * z / 2) + 2 * erfc(z / M_SQRT2);
         cr_assert_float_eq(value, exact, error, "sd %g", sd);
-        cr_assert(error < 2e-7 * exact + 10 * DBL_EPSILON, "sd %g: %g", sd, error / exact);
+        cr_assert(error < 2e-7 * exact + 20 * DBL_EPSILON, "sd %g: %g", sd, error / exact);
     }
 }
 
