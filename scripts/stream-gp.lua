@@ -6,39 +6,38 @@ local FIRST_FIT = 16
 local COLUMNS = { "x", "y", "mean", "sd", "log_pdf" }
 
 ---@param line string
----@param separator string
----@return number[]? numbers nil if some field is not a finite number
-local function numbers_of(line, separator)
-  local numbers = {}
-  for field in (line .. separator):gmatch("(.-)" .. separator .. (separator == " " and "+" or "")) do
+---@return number[] numbers of the fields that are finite numbers
+---@return integer fields
+local function numbers_of(line)
+  local separator = line:match("[\t;]") or line:match(",") or " "
+  local numbers, fields = {}, 0
+  for field in (line .. separator):gmatch("(.-)" .. (separator == " " and " +" or separator)) do
     local number = tonumber(field:match('^%s*"(.*)"%s*$') or field)
-    if not number or math.abs(number) == math.huge then return nil end
-    table.insert(numbers, number)
+    if number and math.abs(number) < math.huge then table.insert(numbers, number) end
+    fields = fields + 1
   end
-  return numbers
+  return numbers, fields
 end
 
----The rows of standard input, as they come. The first line may be a header.
+---The rows of standard input, as they come. Lines of words before the first are its header.
 ---@return fun(): number?, number?
 local function rows()
   return coroutine.wrap(function()
-    local line_number, count, separator, width = 0, 0, nil, nil
+    local line_number, count, width = 0, 0, nil
     for raw in io.lines() do
-      local line = raw:gsub("^\u{FEFF}", ""):match("^[ \r]*(.-)[ \r]*$")
-      local may_be_header = not separator and not line:find("^[\"%s]*[-+.%d]")
+      local line = raw:gsub("^\u{FEFF}", ""):match("^ *(.-)[%s,;]*$")
+      local numbers, fields = numbers_of(line)
+      local is_header = count == 0 and #numbers == 0 and line:find("%a")
       line_number = line_number + 1
-      if line ~= "" then
-        separator = separator or line:match("[\t;]") or line:match(",") or " "
-        local numbers = numbers_of(line, separator)
-        if numbers and #numbers <= 2 and #numbers == (width or #numbers) then
-          count, width = count + 1, #numbers
-          coroutine.yield(width == 2 and numbers[1] or count, numbers[width])
-        elseif not may_be_header then
-          job.fail(("line %d is '%s', but every line must be two numbers, x and y, or every line "
-            .. "y alone"):format(line_number, line))
-        end
+      if #numbers == fields and fields <= 2 and fields == (width or fields) then
+        count, width = count + 1, fields
+        coroutine.yield(width == 2 and numbers[1] or count, numbers[width])
+      elseif line ~= "" and not is_header then
+        job.fail(("line %d is '%.60s', but every line must be two numbers, x and y, or every line "
+          .. "y alone"):format(line_number, line))
       end
     end
+    if count == 0 then job.fail("standard input had no rows of numbers") end
   end)
 end
 

@@ -6,26 +6,29 @@
 #include "polya/special.h"
 #include "polya/vecmath.h"
 
-/* Correlations below e^-300 are 0, so that their products in BLAS are not slow subnormals. */
-static const double FAR = 300;
+/* Smaller correlations are 0, so that their products in BLAS are not slow subnormals. */
+static const double NEGLIGIBLE = 1e-130;
+/* Just past that. Were it a constant, gcc would move the cap after exp, whose underflow is slow. */
+static const volatile double FAR = 300;
 
-static inline double capped(double x)
+static inline double capped(double x, double far)
 {
-    return x < FAR ? x : FAR;
+    return x < far ? x : far;
 }
 
-static inline double decay(double x)
+static inline double decay(double x, double far)
 {
-    return exp(-capped(x)) * (x < FAR ? 1 : 0);
+    const double value = exp(-capped(x, far));
+    return value > NEGLIGIBLE ? value : 0;
 }
 
 POLYA_VECTORIZED void profile_gaussian(double shape, double factor, size_t count, double *values,
                                        double *slopes)
 {
-    (void)shape;
+    const double far = FAR;
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
-        values[i] = factor * decay(values[i] / 2);
+        values[i] = factor * decay(values[i] / 2, far);
     if (!slopes)
         return;
 #pragma omp simd
@@ -37,20 +40,20 @@ POLYA_VECTORIZED void profile_gaussian(double shape, double factor, size_t count
 POLYA_VECTORIZED static void half_integer_matern(double nu, double factor, size_t count,
                                                  double *values, double *slopes)
 {
-    const double linear = nu > 1 ? 1 : 0, quadratic = nu > 2 ? 1.0 / 3 : 0;
+    const double far = FAR, linear = nu > 1 ? 1 : 0, quadratic = nu > 2 ? 1.0 / 3 : 0;
     if (slopes) {
 #pragma omp simd
         for (size_t i = 0; i < count; i++) {
-            const double r = capped(sqrt(2 * nu * values[i]));
+            const double r = capped(sqrt(2 * nu * values[i]), far);
             const double rough = (1 - linear) / (r > 0 ? r : 1);
             const double smooth = linear + quadratic * (r - 2);
-            slopes[i] = -factor * nu * (rough + smooth) * decay(r);
+            slopes[i] = -factor * nu * (rough + smooth) * decay(r, far);
         }
     }
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        const double r = capped(sqrt(2 * nu * values[i]));
-        values[i] = factor * (1 + r * (linear + r * quadratic)) * decay(r);
+        const double r = capped(sqrt(2 * nu * values[i]), far);
+        values[i] = factor * (1 + r * (linear + r * quadratic)) * decay(r, far);
     }
 }
 
@@ -81,24 +84,26 @@ void profile_matern(double nu, double factor, size_t count, double *values, doub
 POLYA_VECTORIZED void profile_rational(double alpha, double factor, size_t count, double *values,
                                        double *slopes)
 {
+    const double far = FAR;
     if (slopes) {
 #pragma omp simd
         for (size_t i = 0; i < count; i++)
-            slopes[i] = -factor / 2 * decay((alpha + 1) * log1p(values[i] / (2 * alpha)));
+            slopes[i] = -factor / 2 * decay((alpha + 1) * log1p(values[i] / (2 * alpha)), far);
     }
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
-        values[i] = factor * decay(alpha * log1p(values[i] / (2 * alpha)));
+        values[i] = factor * decay(alpha * log1p(values[i] / (2 * alpha)), far);
 }
 
 POLYA_VECTORIZED double profile_rational_by_alpha(double alpha, size_t count, const double *squares,
                                                   const double *weights)
 {
+    const double far = FAR;
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < count; i++) {
         const double u = squares[i] / (2 * alpha), log_base = log1p(u);
-        sum += weights[i] * decay(alpha * log_base) * (u / (1 + u) - log_base);
+        sum += weights[i] * decay(alpha * log_base, far) * (u / (1 + u) - log_base);
     }
     return sum;
 }

@@ -48,5 +48,7 @@ check.test("a stream reads the usual separators, and names a bad line", function
     check.equal(stream(text), want)
   end
   check.contains(stream("1,2\n2,NA\n"), "line 2")
+  check.contains(stream("x,y\nNA,2\n"), "line 2")
+  check.contains(stream("x,y\n"), "no rows")
   check.contains(stream("1,5;2,5\n"), "line 1")
 end)

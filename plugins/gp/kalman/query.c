@@ -107,6 +107,17 @@ static void transform_rows(size_t size, const double *matrix, double *rows, size
         transform(size, matrix, AS_IS, rows + i * size, rows + i * size);
 }
 
+/* Multiplies each row by I - K H'. */
+static void correct_rows(const kalman_system *system, const double *gain, double *rows)
+{
+    const size_t size = system->size;
+    for (double *row = rows; row < rows + size * size; row += size) {
+        const double seen = observe_state(size, system, row);
+        for (size_t i = 0; i < size; i++)
+            row[i] -= gain[i] * seen;
+    }
+}
+
 /* The transpose of the map that takes the filter's error at one input to that at a later one. */
 static polya_status error_map(const kalman_posterior *posterior, double from, size_t first,
                               double to, size_t end, double *map)
@@ -121,12 +132,8 @@ static polya_status error_map(const kalman_posterior *posterior, double from, si
         POLYA_TRY(polya_poll(0, 0));
         kalman_transition(system, next - from, transition);
         transform_rows(size, transition, map, size);
-        for (double *row = map; index < end && row < map + size * size; row += size) {
-            const double *gain = step_at(size, posterior->steps, index).gain;
-            const double seen = observe_state(size, system, row);
-            for (size_t i = 0; i < size; i++)
-                row[i] -= gain[i] * seen;
-        }
+        if (posterior->steps && index < end)
+            correct_rows(system, step_at(size, posterior->steps, index).gain, map);
         from = next;
     }
     return POLYA_OK;

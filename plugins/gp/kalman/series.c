@@ -24,10 +24,10 @@ POLYA_VECTORIZED static polya_status load_block(const kalman_series *series, siz
     for (size_t i = count; i < padded; i++)
         inputs[i + 1] = inputs[i];
     for (size_t t = 0; t < series->system->term_count; t++) {
-        const double rate = series->system->rate[t];
+        const double rate = series->system->rate[t], longest = series->system->longest_gap;
 #pragma omp simd
         for (size_t i = 0; i < padded; i++) {
-            gaps->length[t][i] = gap_length(rate, inputs[i + 1] - inputs[i]);
+            gaps->length[t][i] = gap_length(rate, inputs[i + 1] - inputs[i], longest);
             gaps->decay[t][i] = exp(-gaps->length[t][i]);
         }
     }

@@ -38,7 +38,7 @@ static void place_term(kalman_system *system, polya_markov_term term, size_t fir
 bool kalman_system_of(const polya_model *kernel, kalman_system *system)
 {
     const polya_kernel_traits traits = polya_kernel_traits_of(kernel);
-    *system = (kalman_system){0};
+    *system = (kalman_system){.longest_gap = 200};
     for (size_t t = 0; t < traits.term_count; t++) {
         if (traits.terms[t].order < 1 || traits.terms[t].order > MAX_ORDER)
             return false;
@@ -61,7 +61,7 @@ void kalman_transition(const kalman_system *system, double distance, double *tra
 {
     double length[MAX_TERMS] = {0}, decay[MAX_TERMS] = {0};
     for (size_t t = 0; t < system->term_count; t++) {
-        length[t] = gap_length(system->rate[t], distance);
+        length[t] = gap_length(system->rate[t], distance, system->longest_gap);
         decay[t] = exp(-length[t]);
     }
     fill_transition(system->size, system, (kalman_gap){length, decay, 1}, transition);

@@ -16,6 +16,8 @@ typedef double state_matrix[MAX_STATES * MAX_STATES];
 typedef struct kalman_system {
     size_t size, term_count;
     double variance; /* of f */
+    /* Over a longer gap a term forgets everything. As a constant, gcc would apply it after exp. */
+    double longest_gap;
     double rate[MAX_TERMS];
     size_t term[MAX_STATES]; /* that each state belongs to */
     state_vector observed;   /* H */
@@ -52,10 +54,10 @@ void kalman_transition(const kalman_system *system, double distance, double *tra
                    : function(size, __VA_ARGS__))
 // clang-format on
 
-/* Further than this, a term has forgotten everything, and its products would be subnormal. */
-KALMAN_INLINE double gap_length(double rate, double distance)
+/* Capped, since underflow and subnormal products are slow. */
+KALMAN_INLINE double gap_length(double rate, double distance, double longest)
 {
-    return rate * distance < 200 ? rate * distance : 200;
+    return rate * distance < longest ? rate * distance : longest;
 }
 
 KALMAN_INLINE void fill_transition(size_t size, const kalman_system *system, kalman_gap gap,
