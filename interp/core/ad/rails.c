@@ -18,7 +18,6 @@ struct ad_rails {
     double *grid;
     double *shares[2]; /* of each base, spread by hat functions */
     size_t *site_nodes;
-    double grid_error; /* relative; negative until it is measured */
 };
 
 static void destroy(void *object)
@@ -123,7 +122,6 @@ static polya_status build(const ad_ground *ground, ad_rails **built)
     POLYA_NEED(rails->site_nodes = polya_alloc(ground->count, sizeof *rails->site_nodes));
     for (size_t i = 0; i < ground->count; i++)
         rails->site_nodes[i] = locate(rails->grid, rails->count, *ground->sites[i].point);
-    rails->grid_error = -1;
     *built = POLYA_STEAL(rails);
     return POLYA_OK;
 }
@@ -189,18 +187,17 @@ static polya_status least_cost(const ad_rails *rails, const ad_ground *ground,
     return POLYA_OK;
 }
 
+/* The grid errs alike with and without the toll, so their difference is far more accurate. */
 static polya_status toll_by_flow(const ad_ground *ground, const ad_journey *journey,
-                                 ad_rails *rails, double *cost, double *error)
+                                 const ad_rails *rails, double *cost, double *error)
 {
-    if (rails->grid_error < 0) {
-        ad_journey without = *journey;
-        without.toll = 0;
-        POLYA_TRY(least_cost(rails, ground, &without, cost));
-        rails->grid_error = 1e-4 + 2 * fabs(*cost - journey->untolled) / journey->untolled;
-    }
+    ad_journey free_journey = *journey;
+    free_journey.toll = 0;
+    double untolled;
+    POLYA_TRY(least_cost(rails, ground, &free_journey, &untolled));
     POLYA_TRY(least_cost(rails, ground, journey, cost));
-    *cost -= journey->untolled;
-    *error = rails->grid_error * journey->untolled;
+    *cost -= untolled;
+    *error = 1e-4 * journey->untolled + fabs(untolled - journey->untolled) / 4;
     return POLYA_OK;
 }
 
@@ -249,5 +246,6 @@ polya_status ad_toll_cost(const ad_ground *ground, const ad_journey *journey, ad
         return POLYA_OK;
     POLYA_TRY(toll_by_flow(ground, journey, *rails, cost, error));
     *cost = fmin(fmax(*cost, lower), upper);
+    *error = fmin(*error, upper - lower);
     return POLYA_OK;
 }
