@@ -152,13 +152,16 @@ end)
 
 check.test("the limit of Proposition 20", function()
   local truth, previous = law.normal(1, 2), 0
-  local values = truth:quantile(array.linspace(0.5, 2999.5, 3000) / 3000)
+  local function after(n, sigma)
+    return between(ngg{alpha = 1, sigma = sigma, base = normal}, dp{alpha = 1, base = normal},
+      truth:quantile(array.linspace(0.5, n - 0.5, n) / n)).value
+  end
   for _, sigma in ipairs{0.2, 0.5, 0.8} do
     local priors = distance(ngg{alpha = 1, sigma = sigma}, dp{alpha = 1})
-    local got = between(ngg{alpha = 1, sigma = sigma, base = normal}, dp{alpha = 1, base = normal}, values)
-    check.close(got.value, sigma * (priors + distance(normal, truth)), 5e-3)
-    assert(got.value > previous)
-    previous = got.value
+    local limit = 2 * after(2000, sigma) - after(1000, sigma) -- removes the term in 1 / n
+    check.close(limit, sigma * (priors + distance(normal, truth)), 1e-3)
+    assert(limit > previous)
+    previous = limit
     check.close(between(ngg{alpha = 1, sigma = sigma}, dp{alpha = 1}, tally.spectrum{[1] = 1e12}).value,
       sigma * (priors + 1), 1e-5)
   end
