@@ -1,4 +1,4 @@
--- Holds a plugin's families and metrics to the contract, by the checks that their slots allow.
+-- Checks that a plugin's families and metrics agree with themselves.
 local conformance = require "polya.conformance"
 local job = require "polya.job"
 
@@ -21,7 +21,8 @@ local function show(report, verdicts)
       table.insert(passed, verdict.check)
     else
       local label = verdict.outcome == "failed" and "FAILED" or "skipped"
-      table.insert(others, ("%s %s %s: %s"):format(verdict.subject, label, verdict.check, verdict.reason))
+      local line = ("%s %s %s: %s"):format(verdict.subject, label, verdict.check, verdict.reason)
+      table.insert(others, line)
     end
     if not verdicts[i + 1] or verdicts[i + 1].subject ~= verdict.subject then
       if passed[1] then report:text(verdict.subject .. " passed " .. table.concat(passed, ", ")) end
@@ -35,8 +36,8 @@ local counts = { passed = 0, failed = 0, skipped = 0 }
 
 job.run({
   name = "check-plugin",
-  summary = "Holds a plugin's families and metrics to the contract, by the checks that their slots allow.",
-  details = "Models and data come from the examples in the plugin's help. The exit code is 1 if a check fails.",
+  summary = "Checks that a plugin's families and metrics agree with themselves.",
+  details = "Models and data come from the examples in its help. Exits with 1 if a check fails.",
   example = "polya --run check-plugin mine --plugin mine/mine.so",
   arguments = { { "name", help = "of a plugin, or of one family" } },
   options = {
@@ -48,7 +49,9 @@ job.run({
   if #verdicts == 0 then job.fail(options.name .. " declares no family, function or metric") end
   for _, verdict in ipairs(verdicts) do counts[verdict.outcome] = counts[verdict.outcome] + 1 end
   show(report, verdicts)
-  report:table("checks", frame.from_rows(verdicts, { "subject", "check", "outcome", "reason" }), { show = false })
-  report:finding(("%d passed, %d failed, %d skipped."):format(counts.passed, counts.failed, counts.skipped))
+  local checks = frame.from_rows(verdicts, { "subject", "check", "outcome", "reason" })
+  report:table("checks", checks, { show = false })
+  local total = "%d passed, %d failed, %d skipped."
+  report:finding(total:format(counts.passed, counts.failed, counts.skipped))
 end)
 if counts.failed > 0 then os.exit(false, true) end

@@ -7,11 +7,11 @@ local core = require "polya.core"
 ---@field details? string more for help
 ---@field formula? string in plain text, for help
 ---@field example? string Lua that builds a model; check-plugin starts from it
----@field params? table[] each with name, help, kind, default, fitted, and above or at_least, below or at_most
+---@field params? table[] each has name, help, kind, default, fitted, and bounds such as above
 ---@field check? fun(p: table) raises an error if the parameters do not go together
----@field join? fun(p: table, size: number, n: number, k: number): number a rule's weight of one block
----@field open? fun(p: table, n: number, k: number): number a rule's weight of a new block
----@field log_probability? fun(p: table, blocks: table): number of a partition with n, k, times and labels
+---@field join? fun(p: table, size: number, n: number, k: number): number the weight of one block
+---@field open? fun(p: table, n: number, k: number): number the weight of a new block
+---@field log_probability? fun(p: table, blocks: table): number blocks has n, k, times and labels
 ---@field discount? fun(p: table): number sigma, if join is a multiple of size - sigma
 ---@field data? string what a model sees: "numbers" (the default), "counts", "points" or "labels"
 ---@field inputs? string the same for x, which makes a model supervised
@@ -20,7 +20,7 @@ local core = require "polya.core"
 ---@field observe? fun(p: table, state: any, data: any, y: any): any changes or returns the state
 ---@field log_evidence? fun(p: table, state: any): number of all that the state has seen
 ---@field predict? fun(p: table, state: any, at: any): polya.law the law of the next observation
----@field sample? fun(p: table, state: any, n: any): any by default, from predict and observe in turn
+---@field sample? fun(p: table, state: any, n: any): any by default derived from predict
 
 local family = { log_gamma = core.log_gamma, log_rising = core.log_rising }
 

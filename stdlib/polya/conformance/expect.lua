@@ -23,9 +23,10 @@ end
 ---@param tolerance? number relative to the larger of them and 1
 function expect.agree(what, a, b, standard_error, tolerance)
   local rounding = (tolerance or DIGITS) * math.max(1, math.min(math.abs(a), math.abs(b)))
-  local allowed = rounding + STANDARD_ERRORS * (standard_error or 0)
-  local noise = (standard_error or 0) > 0 and (", with a standard error of %.2g"):format(standard_error)
-  expect.that(a == b or math.abs(a - b) <= allowed, "%s: %.10g against %.10g%s", what, a, b, noise or "")
+  local noise = standard_error or 0
+  local agrees = a == b or math.abs(a - b) <= rounding + STANDARD_ERRORS * noise
+  local remark = noise > 0 and (", with a standard error of %.2g"):format(noise) or ""
+  expect.that(agrees, "%s: %.10g against %.10g%s", what, a, b, remark)
 end
 
 ---The standard error of a difference between two models' log evidences.
@@ -72,7 +73,7 @@ function expect.gradient(model, gradient, value_of)
       values[side] = allowed and value_of(prior) or nil
     end
     if values[-1] and values[1] then
-      local what = ("the slope in the log of fitted number %d, as given and by differences"):format(i)
+      local what = ("the slope in the log of fitted number %d, given and by differences"):format(i)
       expect.agree(what, gradient[i] * unit, (values[1] - values[-1]) / 2e-4, 0, 1e-4)
     end
   end

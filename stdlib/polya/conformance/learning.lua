@@ -42,13 +42,15 @@ end
 ---@param value number
 local function try_value(specimen, name, value)
   local accepted, posterior, evidence = pcall(function()
-    local model = specimen:after(math.min(6, specimen.n), core.with(specimen.prior, { [name] = value }))
+    local prior = core.with(specimen.prior, { [name] = value })
+    local model = specimen:after(math.min(6, specimen.n), prior)
     return model, model:log_evidence()
   end)
   if not accepted then return end
   local is_chance = core.standing(posterior).footing:find("^the probability")
   local most = is_chance and 1e-8 + 6 * posterior:evidence_error() or math.huge
-  expect.that(evidence < most, "%s = %g is accepted, and gives a log evidence of %g", name, value, evidence)
+  expect.that(evidence < most, "%s = %g is accepted, and gives a log evidence of %g",
+    name, value, evidence)
 end
 
 ---@param specimen Specimen
@@ -77,12 +79,14 @@ end
 ---@param specimen Specimen
 local function order(specimen)
   local whole, indices = specimen:after(), range(specimen.n, 1)
-  expect_alike(specimen, "forwards and backwards", whole, specimen.prior:update(specimen:batch(indices)))
+  local backwards = specimen.prior:update(specimen:batch(indices))
+  expect_alike(specimen, "forwards and backwards", whole, backwards)
   for i = #indices, 2, -1 do
     local j = math.random(i)
     indices[i], indices[j] = indices[j], indices[i]
   end
-  expect_alike(specimen, "in order and shuffled", whole, specimen.prior:update(specimen:batch(indices)))
+  local shuffled = specimen.prior:update(specimen:batch(indices))
+  expect_alike(specimen, "in order and shuffled", whole, shuffled)
 end
 
 ---@param specimen Specimen
@@ -90,7 +94,7 @@ local function copies(specimen)
   local model = specimen:after(specimen.n // 2)
   local before = appearance(specimen, model)
   model:update(specimen:batch(range(specimen.n // 2 + 1, specimen.n)))
-  expect.that(appearance(specimen, model) == before, "update changed the model that it started from")
+  expect.that(appearance(specimen, model) == before, "update changed the model that it copied")
 end
 
 ---@param model any
@@ -126,7 +130,8 @@ local function observe_until(specimen, indices, polls)
   if outcome.stopped then
     expect.that(appearance(specimen, model) == before, "observe changed the model, though it was "
       .. "stopped after poll %d", polls)
-    expect_alike(specimen, "with and without a stop", model:observe(specimen:batch(rest)), specimen:after())
+    model:observe(specimen:batch(rest))
+    expect_alike(specimen, "with and without a stop", model, specimen:after())
   end
   return outcome
 end
@@ -149,7 +154,8 @@ end
 ---@param specimen Specimen
 local function carry(specimen)
   local prior = specimens.moved(specimen.prior, 0.8) or specimen.prior
-  expect_alike(specimen, "carried and replayed", core.carried(prior, specimen:after()), specimen:after(nil, prior))
+  local carried = core.carried(prior, specimen:after())
+  expect_alike(specimen, "carried and replayed", carried, specimen:after(nil, prior))
 end
 
 ---@param specimen Specimen

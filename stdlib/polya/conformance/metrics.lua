@@ -27,7 +27,8 @@ end
 local function slack(...)
   local sum = 0
   for _, detail in ipairs({ ... }) do
-    sum = sum + 1e-7 * (1 + detail.value) + (detail.kind == "monte carlo" and 6 or 1) * (detail.error or 0)
+    local errors = detail.kind == "monte carlo" and 6 or 1
+    sum = sum + 1e-7 * (1 + detail.value) + errors * (detail.error or 0)
   end
   return sum
 end
@@ -57,7 +58,8 @@ local function check_axioms(claims, values, options)
       local back = details[j][i]
       measured = true
       expect.that(detail.value >= 0, "a distance is %g", detail.value)
-      expect.that(i ~= j or detail.value <= slack(detail), "%s is %g from itself", values[i], detail.value)
+      expect.that(i ~= j or detail.value <= slack(detail),
+        "%s is %g from itself", values[i], detail.value)
       expect.that(not (claims.symmetric and back) or detail.value == back.value
         or math.abs(detail.value - back.value) <= slack(detail, back),
         "it is not symmetric: %g one way, and %g back", detail.value, back and back.value or 0)

@@ -57,7 +57,8 @@ local function check_balance(model, sizes, block)
   end
   local what = "join and open do not match log_probability for the sizes {%s}; the flows between "
     .. "block %d and a new one"
-  expect.agree(what:format(table.concat(sizes, ", "), block), flows[1], flows[2], math.sqrt(variance))
+  what = what:format(table.concat(sizes, ", "), block)
+  expect.agree(what, flows[1], flows[2], math.sqrt(variance))
 end
 
 ---@param model any
@@ -95,7 +96,7 @@ local function discount(specimen)
     local function log_weight(block)
       return facts_after(model, sizes, block).log_probability - math.log(sizes[block] - sigma)
     end
-    local what = ("with the discount %g, log V for the sizes {%s}"):format(sigma, table.concat(sizes, ", "))
+    local what = ("with the discount %g, log V for {%s}"):format(sigma, table.concat(sizes, ", "))
     expect.agree(what .. ", by way of two blocks", log_weight(1), log_weight(#sizes))
     local opened = facts_after(model, sizes, #sizes + 1)
     if opened.mean_open then

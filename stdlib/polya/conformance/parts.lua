@@ -63,11 +63,11 @@ end
 ---@param specimen Specimen
 local function intensity(specimen)
   local measure = specimen.prior
-  if not specimen.family.methods.laplace_exponent then expect.skip("it is not a bare random measure") end
+  if not specimen.family.methods.laplace_exponent then expect.skip("it is not a bare CRM") end
   local function exponent(u) return measure:laplace_exponent(u) end
   for _, x in ipairs({ 0.05, 0.4, 3 }) do
-    expect.agree("the first cumulant, and the slope of the Laplace exponent", measure:cumulant(1, x),
-      slope(exponent, x), 0, 1e-5)
+    expect.agree("the first cumulant, and the slope of the Laplace exponent",
+      measure:cumulant(1, x), slope(exponent, x), 0, 1e-5)
     local has_density, density = pcall(measure.density, measure, x)
     if has_density then
       expect.agree("the density of jumps, and the slope of their tail", density,
@@ -77,7 +77,8 @@ local function intensity(specimen)
   local u, transforms = math.min(1, 1 / exponent(1)), {}
   for i = 1, DRAWS do transforms[i] = math.exp(-u * measure:draw({ tolerance = 1e-3 }):mass()) end
   local mean, noise = expect.estimate(transforms)
-  expect.agree("the Laplace transform of the mass, drawn and exact", mean, math.exp(-exponent(u)), noise, 1e-3)
+  expect.agree("the Laplace transform of the mass, drawn and exact",
+    mean, math.exp(-exponent(u)), noise, 1e-3)
 end
 
 ---@param facts table
@@ -88,8 +89,8 @@ local function check_component_draws(facts)
     if upper ~= upper then upper, lower = law:cdf(y), law:cdf(y - step) end
     places[i] = lower + math.random() * (upper - lower)
     if i <= 20 then
-      expect.agree("the density by score, and by cdf", math.exp(score), (upper - lower) / step, 0, 1e-4)
-      if law then expect.agree("the log density by score, and by law", score, law:log_pdf(y), 0, 1e-6) end
+      expect.agree("the density by score and cdf", math.exp(score), (upper - lower) / step, 0, 1e-4)
+      if law then expect.agree("score, and the law's log_pdf", score, law:log_pdf(y), 0, 1e-6) end
     end
   end
   expect.uniform("sample, against the cdf", places)

@@ -1,6 +1,7 @@
 -- Checks of a family's predictive law: against 1, against the evidence, and against its samples.
 local core = require "polya.core"
 local expect = require "polya.conformance.expect"
+local specimens = require "polya.conformance.specimens"
 
 local DRAWS, PAIRS, RIVALS = 1500, 400, 20
 
@@ -15,7 +16,8 @@ local function integrate(law)
   for i = 2, #edges do
     local width = (edges[i] - edges[i - 1]) / panels
     for side = -1, 1, 2 do
-      total = total + width / 2 * law:pdf(edges[i - 1] + width * (centres + side / math.sqrt(12))):sum()
+      local nodes = edges[i - 1] + width * (centres + side / math.sqrt(12))
+      total = total + width / 2 * law:pdf(nodes):sum()
     end
   end
   return total, chances[#chances] - chances[1]
@@ -23,12 +25,17 @@ end
 
 ---@param law any
 local function expect_unit_mass(law)
-  if core.type(law) == "label_law" then
-    local seen = law:labels()
-    return expect.agree("the chances of all labels", law.new + (#seen > 0 and law:pdf(seen):sum() or 0), 1)
+  if specimens.is_on_labels(law) then
+    local total = law.new
+    for _, label in ipairs(law:labels()) do total = total + law:pdf(label) end
+    return expect.agree("the chances of all labels", total, 1)
   end
-  if not core.implements(law, "law") or law.dimension > 1 then expect.skip("its law is not on the line") end
-  if law.discrete then return expect.agree("the mass of the atoms", law:pdf(law:atoms()):sum(), 1, 0, 1e-6) end
+  if not core.implements(law, "law") or law.dimension > 1 then
+    expect.skip("its predictive is not a law on the line or on labels")
+  end
+  if law.discrete then
+    return expect.agree("the mass of the atoms", law:pdf(law:atoms()):sum(), 1, 0, 1e-6)
+  end
   local integral, wanted = integrate(law:diffuse())
   expect.agree("the integral of the density, and what the cdf says", integral, wanted, 0, 2e-3)
 end
@@ -46,8 +53,9 @@ local function evidence(specimen)
     local predicted = specimen:log_density(before, i)
     if not predicted then return expect.skip("its predictive has no density") end
     local after = before:update(specimen:batch({ i }))
-    expect.agree(("the log predictive of observation %d, and what it adds to the log evidence"):format(i),
-      predicted, after:log_evidence() - before:log_evidence(), expect.evidence_noise(before, after), 1e-6)
+    local what = "the log predictive of observation %d, and what it adds to the log evidence"
+    local added = after:log_evidence() - before:log_evidence()
+    expect.agree(what:format(i), predicted, added, expect.evidence_noise(before, after), 1e-6)
     before = after
   end
 end
@@ -80,10 +88,9 @@ end
 ---@param law any
 ---@return fun(data: any, i: integer): number
 local function placer(law)
-  if core.type(law) == "label_law" then
+  if specimens.is_on_labels(law) then
     return function(data, i) return place_among_labels(law, data[i]) end
   end
-  if not core.implements(law, "law") then expect.skip("its predictive is not a law of numbers or labels") end
   if law.dimension > 1 then
     return function(data, i) return place_among_draws(law, data:get(i, 1)) end
   end
@@ -130,8 +137,40 @@ local function check_dependence(specimen)
   expect.uniform("the second draw's spread, against the predictive given the first", spreads)
 end
 
+---The mean, over small samples from one prior, of the other's share in their two evidences.
+---@param specimen Specimen
+---@param source any
+---@param other any
+---@return number mean, number standard_error
+local function share_of_other(specimen, source, other)
+  local wanted, shares = request(specimen, 3), {}
+  for i = 1, PAIRS do
+    local data = { wanted, source:sample(wanted) }
+    local function log_evidence(prior)
+      return prior:update(table.unpack(data, specimen.x and 1 or 2)):log_evidence()
+    end
+    shares[i] = 1 / (1 + math.exp(log_evidence(source) - log_evidence(other)))
+  end
+  return expect.estimate(shares)
+end
+
+---With no law to test against: for evidences p and q, both means are the sum of p q / (p + q).
+---@param specimen Specimen
+local function check_against_evidence(specimen)
+  local other = specimens.moved(specimen.prior, 0.5)
+  if not other then return expect.skip("it has neither a predictive law nor a fitted number") end
+  local forth, forth_noise = share_of_other(specimen, specimen.prior, other)
+  local back, back_noise = share_of_other(specimen, other, specimen.prior)
+  expect.agree("the overlap of two priors' evidences, by samples from each", forth, back,
+    math.sqrt(forth_noise ^ 2 + back_noise ^ 2))
+end
+
 ---@param specimen Specimen
 local function samples(specimen)
+  local law = specimen.family.slots.predict and specimen:predict(specimen.prior, 1)
+  if not (core.implements(law, "law") or specimens.is_on_labels(law)) then
+    return check_against_evidence(specimen)
+  end
   check_margins(specimen)
   check_dependence(specimen)
 end
@@ -139,5 +178,5 @@ end
 return {
   { name = "mass", needs = { "observe", "predict" }, run = mass },
   { name = "evidence", needs = { "observe", "predict" }, run = evidence },
-  { name = "samples", needs = { "observe", "predict", "sample" }, run = samples },
+  { name = "samples", needs = { "observe", "sample" }, run = samples },
 }

@@ -25,6 +25,14 @@ function specimens.range(first, last)
   return indices
 end
 
+---Whether a predictive gives a chance to each of its `labels`, and one to all `new` ones.
+---@param law any
+---@return boolean
+function specimens.is_on_labels(law)
+  local methods = (core.declaration(law) or { methods = {} }).methods
+  return (methods.labels and methods.new and methods.pdf) ~= nil
+end
+
 ---The arguments of `update` for these observations.
 ---@param indices integer[]
 ---@return any, any?
@@ -58,7 +66,7 @@ end
 ---@return number?
 function Specimen:log_density(model, i)
   local law = self:predict(model, i)
-  if core.type(law) == "label_law" then
+  if specimens.is_on_labels(law) then
     local chance = law:pdf(self.y[i])
     return math.log(chance > 0 and chance or law.new)
   end
@@ -77,7 +85,8 @@ local function examples_for(plugin, family)
   end
   for _, other in ipairs(core.plugins()) do
     for _, declared in ipairs(other.families) do
-      if (declared.example or ""):find(plugin.name, 1, true) then codes[#codes + 1] = declared.example end
+      local code = declared.example or ""
+      if code:find(plugin.name, 1, true) then table.insert(codes, code) end
     end
   end
   for _, method in ipairs(family.methods) do

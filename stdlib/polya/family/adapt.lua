@@ -1,7 +1,9 @@
 -- Fits the functions of a user's model to the C bridge, which holds a state as one C value.
 local core = require "polya.core"
 
-local MODEL = { "init", "observe", "log_evidence", "predict", "sample", "data", "inputs", "footing" }
+local MODEL = {
+  "init", "observe", "log_evidence", "predict", "sample", "data", "inputs", "footing",
+}
 local RULE = { "join", "open", "log_probability", "discount" }
 
 -- C would turn a bare list into an array. This field, which saved files hold, keeps it a table.
@@ -14,7 +16,7 @@ local DEEPEST = 16
 local function seal(value, depth)
   if type(value) ~= "table" then return value end
   if depth > DEEPEST or getmetatable(value) then
-    core.raise(("a state's tables must have no metatable, and nest at most %d deep"):format(DEEPEST))
+    core.raise(("a state's tables must be plain, and nest at most %d deep"):format(DEEPEST))
   end
   local copy = { [LIST] = value[1] ~= nil or nil }
   for key, item in pairs(value) do copy[key] = seal(item, depth + 1) end
@@ -52,7 +54,9 @@ local function sampler(spec)
     for i = 1, spec.inputs and core.count(wanted) or wanted do
       local at = spec.inputs and core.slice(wanted, i, i) or nil
       local y = spec.predict(p, state, at):sample(1)
-      if spec.data == "points" and core.type(y) == "array" then y = core.matrix.from_columns({ y }) end
+      if spec.data == "points" and core.type(y) == "array" then
+        y = core.matrix.from_columns({ y })
+      end
       state = at and observe(p, state, at, y) or observe(p, state, y, nil)
       drawn[i] = core.type(y) == "matrix" and y:row(1) or y[1]
     end
@@ -95,8 +99,9 @@ local function check_shape(spec)
   if type(spec) ~= "table" then
     core.raise(("polya.family: expected a table of named fields, but got %s"):format(spec))
   end
-  if type(spec.name) == "string" and not (spec.name:find("^%a[%w_]*$") and load("local " .. spec.name)) then
-    core.raise(("polya.family: name is '%s', but must be a name that Lua allows"):format(spec.name))
+  local name = spec.name
+  if type(name) == "string" and not (name:find("^%a[%w_]*$") and load("local " .. name)) then
+    core.raise(("polya.family: name is '%s', but must be a name that Lua allows"):format(name))
   end
   local of_rule, of_model = first_given(spec, RULE), first_given(spec, MODEL)
   if of_rule and of_model then

@@ -1,33 +1,9 @@
-/* Poisson counts with a gamma prior, as a general family. Each value of FAULT breaks one promise. */
+/* Poisson counts with a gamma prior, as a general family. Each fault breaks one promise. */
+#include "fault.h"
 #include "polya/law.h"
 #include "polya/plugin.h"
 #include "polya/special.h"
 #include "polya/variates.h"
-
-enum {
-    NONE,
-    FORGETS_BATCHES,
-    WEIGHS_BY_POSITION,
-    CLONE_TOUCHES,
-    LOSES_STATE,
-    NOT_ATOMIC,
-    WRONG_PREDICTIVE,
-    WRONG_SAMPLES,
-    INDEPENDENT_SAMPLES,
-    NO_RANGE,
-    WRONG_CARRY,
-    WRONG_GRADIENT,
-    SQUARED_METRIC,
-    LOPSIDED_METRIC,
-    BROKEN_EXAMPLE,
-    OTHER_ABI,
-    MISSING_SLOT,
-    TAKEN_NAME
-};
-
-#ifndef FAULT
-#define FAULT NONE
-#endif
 
 typedef struct totals {
     double n, sum, log_factorials;
@@ -57,7 +33,7 @@ static polya_status init(polya_model *model)
 static polya_status clone(polya_model *copy, const polya_model *model)
 {
     POLYA_NEED(copy->state = polya_duplicate(model->state, 1, sizeof(totals)));
-    if (FAULT == CLONE_TOUCHES)
+    if (has_fault("clone touches"))
         seen_by(model)->log_factorials *= 1 + 1e-12;
     return POLYA_OK;
 }
@@ -70,13 +46,13 @@ static void destroy(polya_model *model)
 static polya_status observe(polya_model *model, const polya_value *data)
 {
     const polya_array *counts = data[0].object;
-    totals next = FAULT == FORGETS_BATCHES && counts->count > 1 ? (totals){0} : *seen_by(model);
+    totals next = has_fault("forgets batches") && counts->count > 1 ? (totals){0} : *seen_by(model);
     for (size_t i = 0; i < counts->count; i++) {
         POLYA_TRY(polya_poll((double)i, (double)counts->count));
         next.n += 1;
-        next.sum += counts->values[i] * (FAULT == WEIGHS_BY_POSITION ? next.n : 1);
+        next.sum += counts->values[i] * (has_fault("weighs by position") ? next.n : 1);
         next.log_factorials += polya_log_gamma(counts->values[i] + 1);
-        if (FAULT == NOT_ATOMIC)
+        if (has_fault("not atomic"))
             *seen_by(model) = next;
     }
     *seen_by(model) = next;
@@ -94,7 +70,7 @@ static polya_status log_evidence(const polya_model *model, polya_estimate *evide
 static polya_status gradient(const polya_model *model, double *slopes)
 {
     *slopes = polya_digamma(shape_of(model)) - polya_digamma(model->params[0].number) +
-              log(0.1 / rate_of(model)) + (FAULT == WRONG_GRADIENT ? 0.01 : 0);
+              log(0.1 / rate_of(model)) + (has_fault("wrong gradient") ? 0.01 : 0);
     return POLYA_OK;
 }
 
@@ -106,14 +82,14 @@ static const char *footing(const polya_model *model)
 static polya_status carry(polya_model *prior, const polya_model *posterior)
 {
     *seen_by(prior) = *seen_by(posterior);
-    seen_by(prior)->sum += FAULT == WRONG_CARRY;
+    seen_by(prior)->sum += has_fault("wrong carry");
     return POLYA_OK;
 }
 
 static polya_status write_state(const polya_model *model, polya_value *fields)
 {
     fields[0] = polya_number(seen_by(model)->sum);
-    fields[1] = polya_number(FAULT == LOSES_STATE ? 0 : seen_by(model)->log_factorials);
+    fields[1] = polya_number(has_fault("loses state") ? 0 : seen_by(model)->log_factorials);
     return POLYA_OK;
 }
 
@@ -128,7 +104,7 @@ static polya_status predict(const polya_model *model, const polya_request *reque
                             polya_value *result)
 {
     enum { MOST = 400 };
-    const double shape = shape_of(model) + (FAULT == WRONG_PREDICTIVE ? 0.001 : 0);
+    const double shape = shape_of(model) + (has_fault("wrong predictive") ? 0.001 : 0);
     double values[MOST], chances[MOST] = {pow(1 + 1 / rate_of(model), -shape)};
     for (int i = 0; i < MOST; i++) {
         values[i] = i;
@@ -144,28 +120,29 @@ static polya_status sample(const polya_model *model, const polya_request *reques
 {
     polya_array *counts = polya_array_new(request->count);
     POLYA_TRY(polya_give(result, counts));
+    const double shift = has_fault("wrong samples") || has_fault("wrong samples, no predictive");
     double mean = 0;
     for (size_t i = 0; i < counts->count; i++) {
-        if (i == 0 || FAULT == INDEPENDENT_SAMPLES)
+        if (i == 0 || has_fault("independent samples"))
             mean = polya_random_gamma(request->rng, shape_of(model)) / rate_of(model);
-        counts->values[i] = polya_random_poisson(request->rng, mean + (FAULT == WRONG_SAMPLES));
+        counts->values[i] = polya_random_poisson(request->rng, mean + shift);
     }
     return POLYA_OK;
 }
 
-static const polya_family family = {
-    .abi = {POLYA_ABI_MAJOR + (FAULT == OTHER_ABI), sizeof(polya_family)},
-    .name = FAULT == TAKEN_NAME ? "dp" : "counts",
-    .doc = {"Poisson counts.", .example = FAULT == BROKEN_EXAMPLE
-                                              ? "counts{shape = 1}:update{3, 1, 4, 1, 5, 9}:mode()"
-                                              : "counts{shape = 1}:update{3, 1, 4, 1, 5, 9}"},
-    .params = POLYA_PARAMS({"shape", "of the mean's prior", POLYA_NUMBER,
-                            .range = POLYA_ABOVE(FAULT == NO_RANGE ? -INFINITY : 0), .fitted = true}),
-    .data = POLYA_PARAMS({"data", "counts", POLYA_ARRAY | POLYA_WHOLE | POLYA_OR_ONE,
-                          .range = POLYA_AT_LEAST(0)}),
+static polya_param params[] = {
+    {"shape", "of the mean's prior", POLYA_NUMBER, .range = POLYA_ABOVE(0), .fitted = true}, {0}};
+
+static polya_family family = {
+    .abi = POLYA_ABI(polya_family),
+    .name = "counts",
+    .doc = {"Poisson counts.", .example = "counts{shape = 1}:update{3, 1, 4, 1, 5, 9}"},
+    .params = params,
+    .data = POLYA_PARAMS(
+        {"data", "counts", POLYA_ARRAY | POLYA_WHOLE | POLYA_OR_ONE, .range = POLYA_AT_LEAST(0)}),
     .state = POLYA_PARAMS({"sum", .accepts = POLYA_NUMBER}, {"logs", .accepts = POLYA_NUMBER}),
     .init = init,
-    .clone = FAULT == MISSING_SLOT ? NULL : clone,
+    .clone = clone,
     .destroy = destroy,
     .observe = observe,
     .log_evidence = log_evidence,
@@ -178,6 +155,21 @@ static const polya_family family = {
     .sample = sample,
 };
 
+__attribute__((constructor)) static void spoil_descriptors(void)
+{
+    family.abi.major += has_fault("other abi");
+    if (has_fault("taken name"))
+        family.name = "dp";
+    if (has_fault("missing slot"))
+        family.clone = NULL;
+    if (has_fault("broken example"))
+        family.doc.example = "counts{shape = 1}:update{3, 1, 4, 1, 5, 9}:mode()";
+    if (has_fault("no range"))
+        params[0].range = (polya_range){0};
+    if (has_fault("no predictive") || has_fault("wrong samples, no predictive"))
+        family.predict = NULL;
+}
+
 static bool applies(polya_value a, polya_value b)
 {
     return polya_model_is(a, &family) && polya_model_is(b, &family);
@@ -186,10 +178,11 @@ static bool applies(polya_value a, polya_value b)
 static polya_status measure(polya_value a, polya_value b, const polya_distance_options *options,
                             polya_distance *distance)
 {
-    const double gap = shape_of(a.object) / rate_of(a.object) - shape_of(b.object) / rate_of(b.object);
-    distance->value = FAULT == SQUARED_METRIC    ? gap * gap
-                      : FAULT == LOPSIDED_METRIC ? fmax(0, gap)
-                                                 : fabs(gap);
+    const double gap =
+        shape_of(a.object) / rate_of(a.object) - shape_of(b.object) / rate_of(b.object);
+    distance->value = has_fault("squared metric")    ? gap * gap
+                      : has_fault("lopsided metric") ? fmax(0, gap)
+                                                     : fabs(gap);
     return POLYA_OK;
 }
 
