@@ -140,7 +140,7 @@ polya_status gp_draw(gp_query query, polya_rng *rng, double *values)
     const polya_points at = polya_points_of(query.at);
     POLYA_TRY(check_inputs(gp, at));
     const gp_method *method = gp_method_for(gp, at.dimension);
-    /* Such a draw passes over all the data, which a few points do not repay. */
+    /* Such a draw passes over all the data, which one point does not need. */
     if (method->draw && at.count > 1) {
         POLYA_TRY(method->draw(gp, at, rng, values));
         for (size_t i = 0; query.noise > 0 && i < at.count * gp_outputs(gp); i++)

@@ -92,3 +92,9 @@ check.test("bad kernels are refused", function()
     for _ = 1, 7 do plane = plane + plane end
   end)
 end)
+
+check.test("a kernel's picture shows its covariance with the middle input", function()
+  local line = (kernel.rbf { lengthscale = 2 } + 1):figure()[1]
+  check.within(line.x[1], -6, 1e-12)
+  check.close(line.y[1], 1 + math.exp(-4.5), 1e-12)
+end)
