@@ -158,7 +158,7 @@ check.test("the limit of Proposition 20", function()
   end
   for _, sigma in ipairs{0.2, 0.5, 0.8} do
     local priors = distance(ngg{alpha = 1, sigma = sigma}, dp{alpha = 1})
-    local limit = 2 * after(2000, sigma) - after(1000, sigma) -- removes the term in 1 / n
+    local limit = 2 * after(4000, sigma) - after(1000, sigma) -- removes the term in n^(-1/2)
     check.close(limit, sigma * (priors + distance(normal, truth)), 1e-3)
     assert(limit > previous)
     previous = limit

@@ -9,7 +9,7 @@
 #include "polya/work.h"
 
 /* Newcomers are proposed as at an earlier time, and thinned, until time has grown by this much. */
-#define STALE 1.25
+#define STALE 2.0
 
 /* Time is in units of U, and counts from it. */
 typedef struct urn {

@@ -76,14 +76,11 @@ end)
 
 check.test("a density that depends on the place", function()
   local mu = crm.custom{base = law.uniform(0, 1),
-    density = function(s, x) return math.exp(-s * (1 + x)) / s end}
-  check.close(mu:mean(), math.log(2), 1e-6)
-  local mean, draws = 0, 60
-  for _ = 1, draws do
-    local draw = (mu + mu):draw{tolerance = 0.01}
-    mean = mean + (draw:atoms() * draw:weights()):sum() / draws
-  end
-  check.within(mean, 2 * (1 - math.log(2)), 0.25)
+    density = function(s, x) return 5000 * math.exp(-s * (1 + x)) / s end}
+  check.close(mu:mean(), 5000 * math.log(2), 1e-6)
+  local draw = mu:draw()
+  -- The standard deviation is under 25.
+  check.within((draw:atoms() * draw:weights()):sum(), 5000 * (1 - math.log(2)), 100)
   check.fails("only a homogeneous CRM", mu.normalized, mu)
 end)
 

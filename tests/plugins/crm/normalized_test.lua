@@ -60,7 +60,8 @@ check.test("samples follow the partition probabilities", function()
   for _, shape in ipairs(shapes) do want[#shape[1]] = want[#shape[1]] + runs * chance(prior, shape) end
   for k = 1, 4 do chi_square = chi_square + (seen[k] - want[k]) ^ 2 / want[k] end
   check.within(chi_square, 0, 21.1) -- the 99.99% point
-  local forecast = custom:normalized():update(data):expected_new(20)
+  local half = crm.gengamma{alpha = 1, sigma = 0.5}
+  local forecast = (half + half):normalized():update(data):expected_new(20)
   check.within(forecast, 6.44055704809, 0.17) -- four standard errors of the simulation
 end)
 
