@@ -158,7 +158,8 @@ check.test("the limit of Proposition 20", function()
   end
   for _, sigma in ipairs{0.2, 0.5, 0.8} do
     local priors = distance(ngg{alpha = 1, sigma = sigma}, dp{alpha = 1})
-    local limit = 2 * after(4000, sigma) - after(1000, sigma) -- removes the term in n^(-1/2)
+    -- This combination removes the terms in n^(-1/2) and 1 / n.
+    local limit = (8 * after(4000, sigma) - 6 * after(1000, sigma) + after(250, sigma)) / 3
     check.close(limit, sigma * (priors + distance(normal, truth)), 1e-3)
     assert(limit > previous)
     previous = limit
