@@ -22,6 +22,8 @@ fields=$(dpkg-shlibdeps -O --warnings=0 -Sroot -xpolya -dDepends $needed -dSugge
     2>shlibdeps.log) || { cat shlibdeps.log >&2; exit 1; }
 field() { printf '%s\n' "$fields" | sed -n "s/^shlibs:$1=//p"; }
 suggested=$(field Suggests)
+# Any OpenBLAS would satisfy the linker, but the OpenMP one hangs after fork.
+required=$(field Depends | sed -E 's/libopenblas0([ ,]|$)/libopenblas0-pthread\1/')
 
 cat >root/DEBIAN/control <<END
 Package: polya
@@ -29,7 +31,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -sk root/usr | cut -f1)
-Depends: $(field Depends)
+Depends: $required
 Recommends: gnuplot-nox | gnuplot
 Suggests: lua5.4, gcc, make, pkg-config${suggested:+, $suggested}
 Section: math

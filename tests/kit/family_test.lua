@@ -91,6 +91,29 @@ local picky = restaurant("picky", {check = function(p) assert(p.alpha < 5, "too 
 check.fails("too large", picky, {alpha = 6})
 ]])
 
+case("absurd weights give an answer or an error, never a crash", [[
+local function constant(value) return value and function() return value end or nil end
+local component = mixture.normal{mean = 0, kappa = 0.2, shape = 2, scale = 1}
+local x, answers = law.normal(0, 2):sample(12), 0
+local uses = {
+  function(m) return m:sample(50) end,
+  function(m) return m:update{1, 1, 2}:sample(50) end,
+  function(m) return m:update{1, 1, 2}:new_law(3) end,
+  function(m) return mixture{prior = m, component = component, particles = 64}:update(x) end,
+  function(m) return mixture{prior = m, component = component}:mcmc(x, {iterations = 10}) end,
+}
+for _, join in ipairs{0, 1e-320, 1e308} do
+  for _, open in ipairs{-1, 1e-320, 1e308} do
+    for _, sigma in ipairs{false, -1e308, 1 - 1e-16} do
+      local odd = restaurant("odd",
+        {join = constant(join), open = constant(open), discount = constant(sigma)})
+      for _, use in ipairs(uses) do answers = answers + (pcall(use, odd{}) and 1 or 0) end
+    end
+  end
+end
+check.equal(answers > 0, true)
+]])
+
 case("a model agrees with the joint normal law, and fits", [[
 local x = {0.3, 1.2, 2.4}
 local joint = law.mvnormal({0, 0, 0}, {{5, 4, 4}, {4, 5, 4}, {4, 4, 5}})

@@ -15,6 +15,8 @@ end
 
 local FAULTS = {
   { "counts", "counts", "", "" },
+  { "counts", "counts", "honest noise", "" },
+  { "counts", "counts", "understated noise", "batches order saving interruption carry evidence" },
   { "counts", "counts", "broken example", "help" },
   { "counts", "counts", "no range", "parameters" },
   { "counts", "counts", "forgets batches", "batches interruption" },

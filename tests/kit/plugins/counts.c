@@ -43,6 +43,12 @@ static void destroy(polya_model *model)
     polya_free(model->state);
 }
 
+/* The sd that each observation adds to the log evidence, as particles would. */
+static double noise(void)
+{
+    return has_fault("honest noise") || has_fault("understated noise") ? 0.05 : 0;
+}
+
 static polya_status observe(polya_model *model, const polya_value *data)
 {
     const polya_array *counts = data[0].object;
@@ -52,6 +58,7 @@ static polya_status observe(polya_model *model, const polya_value *data)
         next.n += 1;
         next.sum += counts->values[i] * (has_fault("weighs by position") ? next.n : 1);
         next.log_factorials += polya_log_gamma(counts->values[i] + 1);
+        next.log_factorials += noise() * polya_random_normal(polya_rng_default());
         if (has_fault("not atomic"))
             *seen_by(model) = next;
     }
@@ -64,6 +71,7 @@ static polya_status log_evidence(const polya_model *model, polya_estimate *evide
     const double shape = model->params[0].number;
     evidence->value = polya_log_rising(shape, seen_by(model)->sum) + shape * log(0.1) -
                       shape_of(model) * log(rate_of(model)) - seen_by(model)->log_factorials;
+    evidence->error = noise() * sqrt(model->n) / (has_fault("understated noise") ? 1000 : 1);
     return POLYA_OK;
 }
 
@@ -164,6 +172,8 @@ __attribute__((constructor)) static void spoil_descriptors(void)
         family.clone = NULL;
     if (has_fault("broken example"))
         family.doc.example = "counts{shape = 1}:update{3, 1, 4, 1, 5, 9}:mode()";
+    if (noise() > 0)
+        family.gradient = NULL;
     if (has_fault("no range"))
         params[0].range = (polya_range){0};
     if (has_fault("no predictive") || has_fault("wrong samples, no predictive"))
