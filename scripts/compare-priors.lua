@@ -85,13 +85,15 @@ local function tabulate_fits(ranking)
     { "log_evidence", {}, format = "%.2f" }, { "probability", {}, format = "%.3g" },
     { "chance_new", {}, format = "%.4g" }, { "new_on_doubling", {}, format = "%.1f" },
     notes = { "chance_new is that of the next label; new_on_doubling is the expected number of new "
-      .. "labels in as many observations again.", table.unpack(ranking:notes()) },
+      .. "labels in as many observations again. Probabilities give each model the same prior weight, "
+      .. "and charge a BIC penalty of log(n) / 2 for each fitted parameter." },
   }
   for _, row in ipairs(ranking:rows()) do
     local model = ranking:posterior(row.model)
     row.alpha, row.sigma = model.alpha, model.sigma or 0
     row.chance_new, row.new_on_doubling = model:discovery(), model:expected_new(model.n)
     for _, column in ipairs(columns) do table.insert(column[2], row[column[1]]) end
+    if model.note then table.insert(columns.notes, ("%s was %s."):format(row.model, model.note)) end
   end
   return frame(columns)
 end

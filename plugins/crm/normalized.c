@@ -39,6 +39,7 @@ const polya_family crm_normalized = {
 const polya_family crm_normalized_gibbs = {
     NORMALIZED_FAMILY(&polya_normalized_gibbs_rule),
     .name = "crm.normalized_gibbs",
+    .unfitted = POLYA_CHOICES("rate"),
     .doc = {.summary = "A normalised gamma, generalised gamma, inverse Gaussian or stable CRM.",
             .details = "Its partitions are of Gibbs type, so its forecasts of new values are exact.",
             .example = "print(crm.inverse_gaussian{alpha = 2}:normalized():expected_new(100))"},

@@ -132,6 +132,10 @@ polya_status polya_locate_coordinates(const polya_model *model, const polya_tabl
             return polya_refuse_name("parameter", name ? name : polya_show(fixed->items[i]).text,
                                      list.names, list.count);
     }
-    locate(model, fixed, false, coordinates);
+    const polya_coordinate *end = locate(model, fixed, false, coordinates);
+    for (const char *const *name = model->family->unfitted; name && *name; name++)
+        for (polya_coordinate *each = coordinates; each < end; each++)
+            if (strcmp(each->owner->family->params[each->param].name, *name) == 0)
+                each->fixed = true;
     return POLYA_OK;
 }

@@ -10,6 +10,8 @@
 #include "polya/work.h"
 
 enum { MOST_RESTARTS = 12, EVALUATIONS_PER_AXIS = 400 };
+/* L-BFGS needs more evaluations than this only if the axes differ greatly in steepness. */
+enum { BRISK_PER_AXIS = 8 };
 
 typedef struct search {
     const polya_fit_problem *problem;
@@ -20,6 +22,7 @@ typedef struct search {
     double steps[POLYA_MAX_AXES];    /* over which the evidence changes noticeably */
     double scale;                    /* the optimiser sees the evidence divided by this */
     nlopt_opt optimizer;
+    int evaluations; /* in its last run */
     polya_status stopped;
 } search;
 
@@ -114,18 +117,30 @@ static double negligible(const search *state)
     return fmax(fmax(1e-9, 64 * DBL_EPSILON * fabs(evidence.value)), evidence.error);
 }
 
-static void configure(search *state)
+/* The optimiser measures each axis in its steps, which are powers of 2 and so round nothing. */
+static double objective_in_steps(unsigned axes, const double *steps, double *gradient, void *context)
 {
-    const bool noisy = state->best->evidence.error > 0;
+    const search *state = context;
+    double position[POLYA_MAX_AXES] = {0};
+    for (unsigned j = 0; j < axes; j++)
+        position[j] = steps[j] * state->steps[j];
+    const double value = objective(axes, position, gradient, context);
+    for (unsigned j = 0; gradient && j < axes; j++)
+        gradient[j] *= state->steps[j];
+    return value;
+}
+
+static void configure(search *state, double *start)
+{
     nlopt_opt optimizer = state->optimizer;
-    nlopt_set_max_objective(optimizer, objective, state);
-    nlopt_set_lower_bounds(optimizer, state->space.low);
-    nlopt_set_upper_bounds(optimizer, state->space.high);
-    double tolerances[POLYA_MAX_AXES];
-    for (size_t j = 0; j < state->space.axis_count; j++)
-        tolerances[j] = state->steps[j] * (noisy ? 0.1 : 1e-6);
-    nlopt_set_initial_step(optimizer, state->steps);
-    nlopt_set_xtol_abs(optimizer, tolerances);
+    nlopt_set_max_objective(optimizer, objective_in_steps, state);
+    for (size_t j = 0; j < state->space.axis_count; j++) {
+        start[j] = state->position[j] / state->steps[j];
+        nlopt_set_lower_bound(optimizer, (int)j, state->space.low[j] / state->steps[j]);
+        nlopt_set_upper_bound(optimizer, (int)j, state->space.high[j] / state->steps[j]);
+    }
+    nlopt_set_initial_step1(optimizer, 1);
+    nlopt_set_xtol_abs1(optimizer, state->best->evidence.error > 0 ? 0.1 : 1e-6);
     nlopt_set_maxeval(optimizer, EVALUATIONS_PER_AXIS * (int)state->space.axis_count);
     if (state->origin->family->gradient)
         nlopt_set_ftol_abs(optimizer, 1e-7 / state->scale);
@@ -136,10 +151,10 @@ static polya_status run_optimizer(search *state, nlopt_algorithm algorithm, nlop
     state->optimizer = nlopt_create(algorithm, (unsigned)state->space.axis_count);
     if (!state->optimizer)
         return POLYA_FAIL(POLYA_NO_MEMORY, "not enough memory");
-    configure(state);
     double position[POLYA_MAX_AXES], reached;
-    memcpy(position, state->position, sizeof position);
+    configure(state, position);
     *outcome = nlopt_optimize(state->optimizer, position, &reached);
+    state->evaluations = nlopt_get_numevals(state->optimizer);
     nlopt_destroy(POLYA_STEAL(state->optimizer));
     return state->stopped;
 }
@@ -149,15 +164,16 @@ static void gauge_step(search *state, size_t axis)
 {
     const double noticeable = fmax(1, 1000 * negligible(state));
     double *step = &state->steps[axis], position[POLYA_MAX_AXES];
-    *step = 0.25;
-    for (int round = 0; round < 8; round++) {
+    *step = state->origin->family->gradient ? 4 : 0.25;
+    for (int attempt = 0; attempt < 8; attempt++) {
         const double best = state->best->evidence.value;
         memcpy(position, state->position, sizeof position);
         position[axis] += position[axis] + *step <= state->space.high[axis] ? *step : -*step;
+        position[axis] = fmax(position[axis], state->space.low[axis]);
         const double drop = best - objective(0, position, NULL, state);
         if (drop < 4 * noticeable)
             return;
-        *step *= sqrt(noticeable / drop);
+        *step *= exp2(round(log2(fmax(noticeable / drop, 1e-12)) / 2));
     }
 }
 
@@ -168,19 +184,20 @@ static void gauge_step(search *state, size_t axis)
 static polya_status climb(search *state)
 {
     const bool has_gradient = state->origin->family->gradient;
-    state->scale = has_gradient ? fmax(1, state->origin->n / 10) : 1;
     for (int run = 0; run < MOST_RESTARTS; run++) {
+        state->scale = has_gradient && run == 0 ? fmax(1, state->origin->n / 10) : 1;
         const double before = state->best->evidence.value;
         nlopt_result outcome;
         for (size_t j = 0; j < state->space.axis_count; j++) {
             state->steps[j] = 1;
-            if (run > 0 && !has_gradient)
+            if (run > 0)
                 gauge_step(state, j);
         }
         POLYA_TRY(run_optimizer(state, has_gradient ? NLOPT_LD_LBFGS : NLOPT_LN_BOBYQA, &outcome));
         const bool converged = outcome > 0 && outcome != NLOPT_MAXEVAL_REACHED;
         const double gain = state->best->evidence.value - before;
-        if (converged && (has_gradient || state->best->evidence.error > 0))
+        const bool brisk = state->evaluations <= BRISK_PER_AXIS * (int)state->space.axis_count;
+        if (converged && (has_gradient ? brisk || run > 0 : state->best->evidence.error > 0))
             return POLYA_OK;
         if (run > 0 && gain <= (has_gradient ? 1e-5 : 1e-7) + negligible(state))
             return POLYA_OK;

@@ -75,7 +75,7 @@ static bool equal_objects(polya_value a, polya_value b)
     if (type == &polya_callback_type)
         return ((const polya_callback *)a.object)->identity ==
                ((const polya_callback *)b.object)->identity;
-    return equal_states(type, a.object, b.object);
+    return type->equal ? type->equal(a.object, b.object) : equal_states(type, a.object, b.object);
 }
 
 bool polya_equal(polya_value a, polya_value b)

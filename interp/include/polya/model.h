@@ -79,6 +79,8 @@ struct polya_family {
     /* Starting point number `attempt` for `fit`, scaled to the data; NULL when there are no more. */
     polya_status (*start)(const polya_model *prior, const polya_value *data, size_t attempt,
                           polya_model **start);
+    /* Names that `fit` leaves alone in nested models, since the evidence does not depend on them. */
+    const char *const *unfitted;
     /* From how many of the best starting points to search; by default one. */
     size_t (*searches)(const polya_model *posterior);
     /* Fails with POLYA_UNDEFINED if the data that the model saw give no optimum. */

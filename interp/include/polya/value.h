@@ -211,6 +211,8 @@ struct polya_type {
     const polya_sequence *sequence;
     const polya_implementation *interfaces; /* ends with {0} */
     const polya_function *methods;          /* ends with {0} */
+    /* Optional. For `==`, where that ignores part of the saved state. */
+    bool (*equal)(const void *a, const void *b);
 };
 
 #endif

@@ -80,7 +80,7 @@ local function run_on_workers(job, workers)
   return function()
     local record = crew:collect()
     if type(record) == "table" then fail(job, job.pending[record.lost], record.cause) end
-    return record
+    return record --[[@as string?]]
   end, function() crew:dismiss() end
 end
 

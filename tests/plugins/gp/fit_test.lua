@@ -125,3 +125,10 @@ check.test("a list of noise levels is used row by row, and not fitted", function
     check.fails("lists 133 observations", m.update, m, 1, 1)
   end
 end)
+
+check.test("a steep period does not stall the search along the other axes", function()
+  local t = array.linspace(0, 25, 150)
+  local y = noisy(1.2 * t + 0.015 * t ^ 2 + 3 * (t * 2 * math.pi):map(math.sin), 0.1)
+  local m = gp { kernel = kernel.rbf {} + kernel.periodic {} }:fit(t, y)
+  check.within(m:prior():fit(t, y, { fixed = { "period" } }):log_evidence(), m:log_evidence(), 1e-3)
+end)
