@@ -39,9 +39,9 @@ job.run({
   core.make_folder(name)
   core.write_file(("%s/%s.c"):format(name, name), fill_in("prior.c", name))
   core.write_file(name .. "/Makefile", fill_in("Makefile", name))
-  core.write_file(name .. "/test.lua", fill_in("test.lua", name))
+  core.write_file(("%s/%s_test.lua"):format(name, name), fill_in("test.lua", name))
   for _, line in ipairs({
-    "Wrote NAME/NAME.c, with a Makefile and test.lua beside it.",
+    "Wrote NAME/NAME.c, with a Makefile and NAME_test.lua beside it.",
     "Build and test it: make -C NAME test",
     "Use it: polya --plugin NAME/NAME.so, and then help(NAME)",
   }) do

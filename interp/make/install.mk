@@ -8,7 +8,8 @@ INSTALLED = $(patsubst $(BUILD)/%,%,$(PRODUCT) $(STUBS) $(GENERATED) $(MANUAL))
 
 .PHONY: install uninstall deb install-rock test-install
 
-all: $(GENERATED)
+# The manual too, so that `sudo make install` leaves nothing of root's in the build.
+all: $(GENERATED) $(MANUAL)
 
 define stamp_version
 @mkdir -p $(@D)
@@ -27,19 +28,19 @@ shell_word = '$(subst ','\'',$(1))'
 destination = $(call shell_word,$(DESTDIR)$(if $(filter ~%,$(firstword $(PREFIX))),$(patsubst \
 	~%,$(HOME)%,$(PREFIX)),$(PREFIX)))
 
-install: all $(MANUAL)
+install: all
 	sh interp/make/install.sh install $(destination) $(BUILD) $(INSTALLED)
 
 uninstall:
 	sh interp/make/install.sh uninstall $(destination)
 
-deb: all $(MANUAL)
+deb: all
 	rm -rf $(BUILD)/deb
 	sh interp/make/install.sh copy $(BUILD)/deb/root/usr $(BUILD) $(INSTALLED)
 	sh interp/make/deb.sh $(BUILD)/deb $(VERSION) $(call shell_word,$(MAINTAINER))
 
 # LuaRocks moves a rock's bin and lib apart, so polya stays whole beside them, behind two stubs.
-install-rock: all $(MANUAL)
+install-rock: all
 	sh interp/make/install.sh copy "$$PREFIX/home" $(BUILD) $(INSTALLED)
 	mkdir -p "$$BINDIR" "$$LUADIR"
 	printf '#!/bin/sh\nset -e\nexec "%s" "$$@"\n' "$$PREFIX/home/bin/polya" >"$$BINDIR/polya"

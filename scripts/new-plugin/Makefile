@@ -1,5 +1,5 @@
 # make             builds my_prior.so
-# make test        runs test.lua and polya's conformance suite
+# make test        runs my_prior_test.lua and polya's conformance suite
 # make install     copies it among polya's own plugins, so that it always loads
 
 # Where to look for polya.pc after PKG_CONFIG_PATH: the polya that wrote this file.
@@ -17,7 +17,7 @@ my_prior.so: $(wildcard *.c *.h)
 		$(LDFLAGS) $(call polya,--libs) $(LDLIBS) -o $@
 
 test: my_prior.so
-	$(call polya,--variable=program) -E --plugin $< test.lua
+	$(call polya,--variable=program) -E --plugin $< my_prior_test.lua
 	$(call polya,--variable=program) -E --run check-plugin my_prior --plugin $<
 
 install: my_prior.so

@@ -11,4 +11,4 @@ end
 local seen = polya.my_prior({ alpha = 2 }):update({ "oak", "ash", "oak" })
 expect("the probability of the partition", math.exp(seen:log_evidence()), (2 / 3) * (1 / 4))
 expect("the chance of a new label", seen:discovery(), 2 / 5)
-print("test.lua passed")
+print("my_prior_test.lua passed")

@@ -39,6 +39,7 @@ end)
 case("a rule agrees with the same rule in C, in every verb and study", [[
 local mine, data = restaurant("crp"), tally.counts{9, 5, 2, 1, 1}
 check.equal(crp, mine)
+check.contains(require "polya.prompt.complete"("crp{al", "al")[1], "alpha")
 check.close(mine{}:fit(data).alpha, dp{alpha = 2}:fit(data).alpha, 1e-6)
 check.close(mine{}:update(data):expected_new(20), dp{alpha = 2}:update(data):expected_new(20), 0.05)
 local evidence = compare({mine = mine{}, dp = dp{alpha = 2}}, data):column("log_evidence")

@@ -6,7 +6,7 @@ check.test("the template builds without a warning, and passes its tests", functi
   check.contains(kit.run("polya --run new-plugin mine"), "make -C mine test")
   local output = kit.run("make -C mine test")
   check.equal(output:find("warning"), nil, output)
-  check.contains(output, "test.lua passed")
+  check.contains(output, "mine_test.lua passed")
   check.contains(output, " 0 failed")
 end)
 
@@ -16,6 +16,11 @@ check.test("it loads by option or by path, with help, and never from the current
   check.equal(kit.run("POLYA_PLUGIN_PATH=mine polya " .. evidence:gsub("NAME", "mine")),
     kit.run("polya " .. evidence:gsub("NAME", "dp")))
   check.equal(kit.run("cd mine && POLYA_PLUGIN_PATH=: polya -e 'print(mine)'"), "nil\n")
+end)
+
+check.test("its parameters complete at the prompt", function()
+  local code = [[io.write(table.concat(require "polya.prompt.complete"("mine{al", "al")))]]
+  check.contains(kit.run("polya --plugin mine/mine.so -e " .. check.quote(code)), "alpha")
 end)
 
 check.test("it refuses bad names, and overwrites nothing", function()
@@ -36,7 +41,7 @@ check.test("Gnedin's prior builds from the page, and works in compare and mergin
   check.equal(select(2, source:gsub("\n", "")) < 100, true, "under 100 lines")
   kit.run("polya --run new-plugin gnedin")
   check.scratch("gnedin/gnedin.c", source)
-  check.scratch("gnedin/test.lua", kit.blocks("lua gnedin/test.lua")[1])
+  check.scratch("gnedin/gnedin_test.lua", kit.blocks("lua gnedin/gnedin_test.lua")[1])
   local output = kit.run("make -C gnedin test")
   check.contains(output, " 0 failed")
   check.contains(output, "distance")

@@ -240,6 +240,15 @@ static void retire(lua_State *L, const char *name)
     completed(old)->hidden = true;
 }
 
+/* Before registering, which derives functions that are never freed. */
+static polya_status check_name(lua_State *L, polya_family *family)
+{
+    static const polya_function none[] = {{0}};
+    const polya_registered entry = {
+        .plugin.functions = none, .families = family, .family_count = 1};
+    return polya_lua_check_names(L, &entry);
+}
+
 static polya_status install(lua_State *L, lua_family *made)
 {
     POLYA_OWNED_VALUE given = {0};
@@ -247,6 +256,7 @@ static polya_status install(lua_State *L, lua_family *made)
     POLYA_TRY(polya_check_fields(spec_params, given, made->spec));
     POLYA_TRY(declare(made));
     retire(L, made->family.name);
+    POLYA_TRY(check_name(L, &made->family));
     POLYA_TRY(polya_lua_install(L, &made->plugin, NULL));
     if (has_rule(made))
         confine_rule(made, completed(made));

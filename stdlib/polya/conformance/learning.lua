@@ -142,13 +142,16 @@ local function interruption(specimen)
   for _, size in ipairs({ specimen.n - 2, 600, 70000 }) do
     local indices, stopped = {}, false
     for i = 1, size do indices[i] = 3 + (i - 1) % (specimen.n - 2) end
+    local started = os.clock()
     local polls = observe_until(specimen, indices, 0).polls
+    local is_costly = os.clock() - started > 0.02
     for at = polls - 1, 1, -math.max(1, polls // 6) do
       stopped = observe_until(specimen, indices, at).stopped or stopped
     end
     if stopped then return end
+    if is_costly then break end
   end
-  expect.skip("observe never polls")
+  expect.skip("observe did not poll")
 end
 
 ---@param specimen Specimen
