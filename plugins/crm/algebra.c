@@ -76,9 +76,9 @@ const polya_family crm_multiple = {
     .hidden = true,
     .doc = {.summary = "A CRM with every jump multiplied by a factor, which `factor * crm` makes.",
             .example = "print((3 * crm.gamma{alpha = 2}):mean())"},
-    .params = POLYA_PARAMS({"crm", "a CRM", .interface = &polya_levy_interface, .fitted = true},
-                           {"factor", "multiplies each jump", POLYA_NUMBER,
-                            .range = POLYA_ABOVE(0)}),
+    .params =
+        POLYA_PARAMS({"crm", "a CRM", .interface = &polya_levy_interface, .fitted = true},
+                     {"factor", "multiplies each jump", POLYA_NUMBER, .range = POLYA_ABOVE(0)}),
     .init = init_multiple,
     .title = title_multiple,
 };
@@ -87,7 +87,8 @@ polya_status crm_multiply(polya_value crm, double factor, polya_value *result)
 {
     const polya_model *multiple = polya_model_is(crm, &crm_multiple);
     if (multiple)
-        return crm_multiply(multiple->params[CRM], factor * multiple->params[FACTOR].number, result);
+        return crm_multiply(multiple->params[CRM], factor * multiple->params[FACTOR].number,
+                            result);
     polya_model *model;
     POLYA_TRY(
         polya_model_new(&crm_multiple, (const polya_value[]){crm, polya_number(factor)}, &model));

@@ -79,9 +79,11 @@ const polya_family crm_custom = {
                        "again. It must return 0 where there are no jumps. A density that depends "
                        "on the place x needs a base on the line, which is cut into 256 cells.",
             .formula = "intensity = density(s, x) ds base(dx)",
-            .example = "local mu = crm.custom{density = function(s) return math.exp(-s * s) / s end}\n"
-                       "print(mu:mean(), distance(mu, crm.gamma{alpha = 1}))"},
+            .example =
+                "local mu = crm.custom{density = function(s) return math.exp(-s * s) / s end}\n"
+                "print(mu:mean(), distance(mu, crm.gamma{alpha = 1}))"},
     .params = POLYA_PARAMS(
-        {"density", "the Lévy density at a jump size s > 0 and a place x", POLYA_CALLBACK}, CRM_BASE),
+        {"density", "the Lévy density at a jump size s > 0 and a place x", POLYA_CALLBACK},
+        CRM_BASE),
     .init = init,
 };

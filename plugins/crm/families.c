@@ -8,9 +8,8 @@
     }
 #define RATE                                                                                       \
     {                                                                                              \
-        "rate", "how fast large jumps grow rare", POLYA_NUMBER, .range = WIDE,                     \
-                                                                .fallback = POLYA_DEFAULT(1),      \
-                                                                .fitted = true                     \
+        "rate", "how fast large jumps grow rare", POLYA_NUMBER,                                    \
+            .range = WIDE, .fallback = POLYA_DEFAULT(1), .fitted = true                            \
     }
 #define SIGMA_HELP "the discount: a larger one puts more of the mass in small jumps"
 
@@ -88,12 +87,14 @@ const polya_family crm_stable = {
     CRM_FAMILY,
     .name = "crm.stable",
     .doc = {.summary = "The stable CRM, whose Laplace exponent is u^sigma.",
-            .details = "Its mean is infinite, so it has no `scaled` version and no \"ad\" distance. "
-                       "It normalises to the Pitman-Yor process with alpha = 0.",
+            .details =
+                "Its mean is infinite, so it has no `scaled` version and no \"ad\" distance. "
+                "It normalises to the Pitman-Yor process with alpha = 0.",
             .formula = "density(s) = sigma s^(-1 - sigma) / Gamma(1 - sigma)",
             .example = "print(crm.stable{sigma = 0.5}:laplace_exponent(4))"},
     .params = POLYA_PARAMS(
-        {"sigma", SIGMA_HELP, POLYA_NUMBER, .range = {'[', 1e-9, 1, ')'}, .fitted = true}, CRM_BASE),
+        {"sigma", SIGMA_HELP, POLYA_NUMBER, .range = {'[', 1e-9, 1, ')'}, .fitted = true},
+        CRM_BASE),
     .init = init_stable,
 };
 

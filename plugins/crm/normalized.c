@@ -22,9 +22,10 @@ static const polya_levy_table levy = {POLYA_ABI(polya_levy_table), prior_intensi
 static const polya_param params[] = {
     {"crm", "a CRM", .interface = &polya_levy_interface, .fitted = true}, POLYA_BASE_PARAM, {0}};
 
-#define NORMALIZED_FAMILY(rule) \
-    .abi = POLYA_ABI(polya_family), .hidden = true, .params = params, .title = title, \
-    .interfaces = POLYA_INTERFACES({&polya_levy_interface, &levy}, {&polya_partition_interface, (rule)})
+#define NORMALIZED_FAMILY(rule)                                                                    \
+    .abi = POLYA_ABI(polya_family), .hidden = true, .params = params, .title = title,              \
+    .interfaces =                                                                                  \
+        POLYA_INTERFACES({&polya_levy_interface, &levy}, {&polya_partition_interface, (rule)})
 
 const polya_family crm_normalized = {
     NORMALIZED_FAMILY(&polya_normalized_rule),
@@ -41,7 +42,8 @@ const polya_family crm_normalized_gibbs = {
     .name = "crm.normalized_gibbs",
     .unfitted = POLYA_CHOICES("rate"),
     .doc = {.summary = "A normalised gamma, generalised gamma, inverse Gaussian or stable CRM.",
-            .details = "Its partitions are of Gibbs type, so its forecasts of new values are exact.",
+            .details =
+                "Its partitions are of Gibbs type, so its forecasts of new values are exact.",
             .example = "print(crm.inverse_gaussian{alpha = 2}:normalized():expected_new(100))"},
 };
 

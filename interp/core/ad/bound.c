@@ -47,7 +47,8 @@ static void condition(conditional *side, double x)
 {
     const ad_opinion *opinion = side->opinion;
     if (opinion->mass)
-        side->ordinary[0] = polya_jumps_gengamma(ad_gamma_given(opinion, x).mass, opinion->sigma, 1);
+        side->ordinary[0] =
+            polya_jumps_gengamma(ad_gamma_given(opinion, x).mass, opinion->sigma, 1);
     for (size_t i = 0; i < side->count && !opinion->mass; i++)
         side->ordinary[i] = levy_given(opinion->intensity->parts[i].jumps, x);
     const double total = opinion->seen ? normalized_total(side) : 1;
@@ -206,11 +207,12 @@ polya_status ad_between_any(ad_ground *ground, bool lower, polya_distance *dista
     const size_t a = term_count(first), b = term_count(second);
     POLYA_SCRATCH polya_jumps *terms = polya_alloc(2 * (a + b), sizeof *terms);
     POLYA_NEED(terms);
-    comparison work = {ground,
-                       {{first, a, terms, terms + a}, {second, b, terms + 2 * a, terms + 2 * a + b}}};
+    comparison work = {
+        ground, {{first, a, terms, terms + a}, {second, b, terms + 2 * a, terms + 2 * a + b}}};
     const bool bound = ground->count > 0 || (first->latent && second->latent);
     ad_terms sum = {0};
-    POLYA_TRY(ad_expect(&(ad_integral){ground->opinions, terms_at, &work, bound ? 1e-3 : 1e-7}, &sum));
+    POLYA_TRY(
+        ad_expect(&(ad_integral){ground->opinions, terms_at, &work, bound ? 1e-3 : 1e-7}, &sum));
     ad_report(sum, bound, distance);
     return lower ? measure_lower(&work, &distance->lower) : POLYA_OK;
 }

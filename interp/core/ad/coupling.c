@@ -12,8 +12,10 @@
 
 /* Makes the estimate exceed the true error on thousands of random pairs of posteriors. */
 #define CAUTION 7.0
+/* Gaps this doubtful are halved together, to share them among threads. */
+#define SHARE_OF_WORST 0.5
 
-enum { STENCIL = 6, MAX_KNOTS = 2000 };
+enum { STENCIL = 6, BATCH = 16, MAX_KNOTS = 2000 };
 
 static const double first_scores[] = {-7, -5.6, -4.2, -3, -2, -1, 0, 1, 2, 3, 4.2, 5.6, 7};
 
@@ -108,33 +110,78 @@ static void settle(quadrature *work, size_t gap)
     left->doubt = doubt;
 }
 
-static polya_status insert(quadrature *work, size_t index, double score)
+/* New knots, in ascending order, each with the gap that it halves. */
+typedef struct batch {
+    const ad_integral *job;
+    size_t count, gaps[BATCH];
+    knot knots[BATCH];
+} batch;
+
+static polya_status evaluate_knot(void *context, size_t index)
 {
-    knot added = {score};
-    POLYA_TRY(evaluate(work->job, score, &added.at));
-    POLYA_TRY(polya_reserve(&work->knots, &work->capacity, work->count + 1, sizeof added));
-    memmove(work->knots + index + 1, work->knots + index, (work->count++ - index) * sizeof added);
-    work->knots[index] = added;
+    batch *next = context;
+    return evaluate(next->job, next->knots[index].score, &next->knots[index].at);
+}
+
+static polya_status evaluate_batch(quadrature *work, batch *next)
+{
+    POLYA_TRY(polya_reserve(&work->knots, &work->capacity, work->count + next->count, sizeof(knot)));
+    if (work->job->parallel)
+        return polya_parallel_for(next->count, evaluate_knot, next);
+    for (size_t i = 0; i < next->count; i++)
+        POLYA_TRY(evaluate_knot(next, i));
     return POLYA_OK;
 }
 
-static polya_status halve(quadrature *work, size_t gap)
+static polya_status start(quadrature *work)
 {
-    POLYA_TRY(insert(work, gap + 1, (work->knots[gap].score + work->knots[gap + 1].score) / 2));
-    weigh_gap(&work->knots[gap]);
-    weigh_gap(&work->knots[gap + 1]);
+    batch first = {work->job, POLYA_COUNT(first_scores)};
+    for (size_t i = 0; i < first.count; i++)
+        first.knots[i].score = first_scores[i];
+    POLYA_TRY(evaluate_batch(work, &first));
+    memcpy(work->knots, first.knots, first.count * sizeof(knot));
+    work->count = first.count;
+    for (size_t i = 0; i + 1 < work->count; i++) {
+        weigh_gap(&work->knots[i]);
+        settle(work, i);
+    }
+    return POLYA_OK;
+}
+
+static void insert(quadrature *work, size_t gap, const knot *middle)
+{
+    knot *left = &work->knots[gap];
+    memmove(left + 2, left + 1, (work->count++ - gap - 1) * sizeof(knot));
+    left[1] = *middle;
+    weigh_gap(left);
+    weigh_gap(left + 1);
     const size_t reach = STENCIL / 2;
     const size_t first = gap > STENCIL ? gap + 1 - reach : 0;
     const size_t end = gap + STENCIL + 2 < work->count ? gap + 1 + reach : work->count - 1;
     for (size_t i = first; i < end; i++)
         settle(work, i);
+}
+
+static polya_status halve_doubtful(quadrature *work, double least_doubt)
+{
+    batch next;
+    next.job = work->job;
+    next.count = 0;
+    for (size_t i = 0; i + 1 < work->count && next.count < BATCH; i++) {
+        if (work->knots[i].doubt >= least_doubt) {
+            next.knots[next.count] = (knot){(work->knots[i].score + work->knots[i + 1].score) / 2};
+            next.gaps[next.count++] = i;
+        }
+    }
+    POLYA_TRY(evaluate_batch(work, &next));
+    for (size_t i = next.count; i-- > 0;)
+        insert(work, next.gaps[i], &next.knots[i]);
     return POLYA_OK;
 }
 
 typedef struct survey {
     ad_terms sum;
-    double error;
-    size_t worst;
+    double error, worst; /* the largest doubt */
 } survey;
 
 /* The errors of different kinks have no common sign, so they add like independent ones. */
@@ -148,7 +195,7 @@ static survey add_up(const quadrature *work)
         all.sum.jumps += gap->integral.jumps;
         all.sum.error += gap->integral.error;
         squares += gap->doubt * gap->doubt;
-        all.worst = gap->doubt > work->knots[all.worst].doubt ? i : all.worst;
+        all.worst = gap->doubt > all.worst ? gap->doubt : all.worst;
     }
     all.error = CAUTION * sqrt(squares);
     return all;
@@ -159,7 +206,7 @@ static bool is_done(const quadrature *work, const survey *all)
 {
     const double size = all->sum.atoms + all->sum.jumps + work->job->others;
     return !(all->error > fmax(work->job->tolerance * size, all->sum.error / 2)) ||
-           work->count == MAX_KNOTS;
+           work->count >= MAX_KNOTS;
 }
 
 static void free_quadrature(quadrature *work)
@@ -170,15 +217,10 @@ static void free_quadrature(quadrature *work)
 static polya_status integrate_scores(const ad_integral *job, ad_terms *terms)
 {
     __attribute__((cleanup(free_quadrature))) quadrature work = {job};
-    for (size_t i = 0; i < POLYA_COUNT(first_scores); i++)
-        POLYA_TRY(insert(&work, i, first_scores[i]));
-    for (size_t i = 0; i + 1 < work.count; i++) {
-        weigh_gap(&work.knots[i]);
-        settle(&work, i);
-    }
+    POLYA_TRY(start(&work));
     survey all = add_up(&work);
     for (; !is_done(&work, &all); all = add_up(&work))
-        POLYA_TRY(halve(&work, all.worst));
+        POLYA_TRY(halve_doubtful(&work, all.worst * (job->parallel ? SHARE_OF_WORST : 1)));
     *terms = (ad_terms){fmax(all.sum.atoms, 0), fmax(all.sum.jumps, 0), all.sum.error + all.error};
     return POLYA_OK;
 }

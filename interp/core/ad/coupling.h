@@ -16,6 +16,7 @@ typedef struct ad_integral {
     void *context;
     double tolerance; /* relative to the sum of the terms and `others` */
     double others;
+    bool parallel; /* whether the integrand is costly, and safe on several threads */
 } ad_integral;
 
 /* Adds the expectation to `sum`, and its own error to that of the integrand. */

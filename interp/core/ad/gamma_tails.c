@@ -79,8 +79,8 @@ static double cross(const pair *tails, double low, double high, double sign, dou
 static double first_density_crossing(const pair *tails)
 {
     const side *a = &tails->first, *b = &tails->second;
-    const double level = a->log_factor + (1 - a->sigma) * a->log_rate - b->log_factor -
-                         (1 - b->sigma) * b->log_rate;
+    const double level =
+        a->log_factor + (1 - a->sigma) * a->log_rate - b->log_factor - (1 - b->sigma) * b->log_rate;
     const double slope = a->sigma - b->sigma, bend = 2 * sinh(a->log_rate);
     if (!((level - slope * (log(-slope / bend) - 1)) * slope < 0))
         return NAN;

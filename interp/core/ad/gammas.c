@@ -15,9 +15,9 @@ enum { DIFFUSE, ATOM };
 typedef struct comparison {
     ad_ground *ground;
     const ad_opinion *first, *second;
-    double shape_gap;     /* between their atom_shapes */
-    double *shapes[2];    /* of each site's jumps */
-    double *site_gaps;    /* between those */
+    double shape_gap;  /* between their atom_shapes */
+    double *shapes[2]; /* of each site's jumps */
+    double *site_gaps; /* between those */
     ad_crossings crossings[2][2];
     ad_rails *rails;
 } comparison;
@@ -121,7 +121,8 @@ static double jump_term(comparison *work, const states *at, double *toll)
     const double atoms = kind_cost(work, at, ATOM, ATOM);
     const double row = rows ? kind_cost(work, at, DIFFUSE, ATOM) - atoms : 0;
     const double column = columns ? kind_cost(work, at, ATOM, DIFFUSE) - atoms : 0;
-    *toll = rows && columns ? (row + column + atoms - kind_cost(work, at, DIFFUSE, DIFFUSE)) / 2 : 0;
+    *toll =
+        rows && columns ? (row + column + atoms - kind_cost(work, at, DIFFUSE, DIFFUSE)) / 2 : 0;
     return atoms + (row - *toll) * at->diffuse[0] + (column - *toll) * at->diffuse[1];
 }
 
@@ -134,10 +135,16 @@ static polya_status jumps_at(const double *x, void *context, ad_terms *terms)
     return POLYA_OK;
 }
 
+/* Threads share all but the weights. */
 static polya_status atoms_at(const double *x, void *context, ad_terms *terms)
 {
-    const states at = states_at(context, x);
-    POLYA_TRY(atom_term(context, &at, terms));
+    comparison work = *(const comparison *)context;
+    ad_ground ground = *work.ground;
+    POLYA_SCRATCH double *weights = polya_alloc(ad_ground_atom_count(&ground), sizeof *weights);
+    POLYA_NEED(ground.weights = weights);
+    work.ground = &ground;
+    const states at = states_at(&work, x);
+    POLYA_TRY(atom_term(&work, &at, terms));
     terms->error += rounding_of(&at);
     return POLYA_OK;
 }
@@ -170,6 +177,7 @@ static polya_status expect(comparison *work, ad_terms *terms)
     POLYA_TRY(ad_expect(&job, terms));
     job.integrand = atoms_at;
     job.tolerance *= work->first->base ? 6 : 2;
+    job.parallel = work->ground->support != NULL;
     job.others = work->first->base ? terms->jumps : 0;
     return ad_expect(&job, terms);
 }
@@ -203,7 +211,8 @@ static polya_status measure_lower(const comparison *work, double *lower)
     const states at = compare_states(work, mean_state(work->first), mean_state(work->second));
     const double first = at.a.mean, second = at.b.mean, gap = first - second;
     weigh(work, &at);
-    combine(first, ground->weights, gap / at.b.total, work->shapes[1], ground->count, ground->weights);
+    combine(first, ground->weights, gap / at.b.total, work->shapes[1], ground->count,
+            ground->weights);
     ad_ground_weigh_bases(ground, first * at.diffuse[0], second * at.diffuse[1],
                           first * at.diffuse_gap + gap * at.diffuse[1]);
     double error;
@@ -224,8 +233,12 @@ polya_status ad_between_gammas(ad_ground *ground, bool lower, polya_distance *di
     const size_t count = ground->count;
     POLYA_SCRATCH double *shapes = polya_alloc(3 * count, sizeof *shapes);
     POLYA_NEED(shapes);
-    comparison work = {ground, first, second, total_shape_gap(first, second),
-                       {shapes, shapes + count}, shapes + 2 * count};
+    comparison work = {ground,
+                       first,
+                       second,
+                       total_shape_gap(first, second),
+                       {shapes, shapes + count},
+                       shapes + 2 * count};
     for (size_t i = 0; i < count; i++) {
         work.shapes[0][i] = ad_atom_shape(first, ground->sites[i].keys[0]);
         work.shapes[1][i] = ad_atom_shape(second, ground->sites[i].keys[1]);

@@ -43,8 +43,9 @@ static polya_status match_points(ad_ground *ground, const polya_tally *a, const 
 {
     POLYA_TRY(reserve_sites(ground, a->values.count + (same ? 0 : b->values.count)));
     for (size_t i = 0; i < a->values.count; i++)
-        add_site(ground, a->counts[i], same ? a->counts[i] : polya_tally_count(b, a->values.keys[i]),
-                 1, polya_tally_point(a, i));
+        add_site(ground, a->counts[i],
+                 same ? a->counts[i] : polya_tally_count(b, a->values.keys[i]), 1,
+                 polya_tally_point(a, i));
     for (size_t i = 0; i < b->values.count && !same; i++) {
         if (polya_tally_count(a, b->values.keys[i]) == 0)
             add_site(ground, 0, b->counts[i], 1, polya_tally_point(b, i));
@@ -131,7 +132,7 @@ static size_t base_atom_count(const ad_ground *ground, size_t side)
     return ground->base_atoms[side] ? ground->base_atoms[side]->count : 0;
 }
 
-static size_t atom_count(const ad_ground *ground)
+size_t ad_ground_atom_count(const ad_ground *ground)
 {
     return ground->count + base_atom_count(ground, 0) + base_atom_count(ground, 1);
 }
@@ -140,17 +141,17 @@ static size_t atom_count(const ad_ground *ground)
 static polya_status make_support(ad_ground *ground, polya_law *const *diffuse, size_t diffuse_count)
 {
     const size_t dimension = ground->opinions[0]->base->dimension, row = dimension * sizeof(double);
-    POLYA_SCRATCH double *points = polya_alloc(atom_count(ground), row);
+    POLYA_SCRATCH double *points = polya_alloc(ad_ground_atom_count(ground), row);
     POLYA_NEED(points);
     double *next = points;
     for (size_t i = 0; i < ground->count; i++)
         next = mempcpy(next, ground->sites[i].point, row);
     for (size_t side = 0; side < 2; side++) {
         if (ground->base_atoms[side])
-            next = mempcpy(next, ground->base_atoms[side]->atoms,
-                           base_atom_count(ground, side) * row);
+            next =
+                mempcpy(next, ground->base_atoms[side]->atoms, base_atom_count(ground, side) * row);
     }
-    return polya_support_new((polya_points){atom_count(ground), dimension, points}, diffuse,
+    return polya_support_new((polya_points){ad_ground_atom_count(ground), dimension, points}, diffuse,
                              diffuse_count, ground->scale, &ground->support);
 }
 
@@ -183,7 +184,7 @@ polya_status ad_ground_init(ad_ground *ground, const ad_opinion *first, const ad
         group_sites(ground);
     if (first->base && (ground->count > 0 || !ground->same_base))
         POLYA_TRY(prepare_bases(ground));
-    POLYA_NEED(ground->weights = polya_alloc_zeroed(atom_count(ground), sizeof *ground->weights));
+    POLYA_NEED(ground->weights = polya_alloc_zeroed(ad_ground_atom_count(ground), sizeof *ground->weights));
     return POLYA_OK;
 }
 

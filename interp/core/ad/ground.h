@@ -35,6 +35,9 @@ void ad_ground_free(ad_ground *ground);
 
 #define AD_OWNED_GROUND __attribute__((cleanup(ad_ground_free))) ad_ground
 
+/* How many weights there are: the atoms of the bases come after the sites. */
+size_t ad_ground_atom_count(const ad_ground *ground);
+
 /* Gives the bases the weights `first` and -`second`, whose sum is known more exactly as `net`. */
 void ad_ground_weigh_bases(ad_ground *ground, double first, double second, double net);
 /* The BL norm of the signed measure. */

@@ -4,13 +4,14 @@
  */
 #include "core/ad/routes.h"
 #include "core/ad/w_star.h"
+#include "core/levy/intensity.h"
 #include "polya/sort.h"
 #include "polya/special.h"
 #include "polya/work.h"
 
 #define LAST_SCORE 5.0
 
-enum { CELLS = 400, SIZES = 512, MAX_BASES = 16 };
+enum { CELLS = 400, SIZES = 512, MAX_BASES = 33 };
 
 typedef struct grid {
     size_t count;
@@ -54,12 +55,20 @@ static void add_edge(grid *edges, const polya_law *base, double p)
         edges->points[edges->count++] = x - 1e-12 * fmax(fabs(x), 1);
 }
 
+static bool is_listed(const polya_law *base, const polya_law *const *bases, size_t count)
+{
+    while (count > 0 && !levy_same_base(base, bases[count - 1]))
+        count--;
+    return count > 0;
+}
+
 static size_t list_bases(const polya_intensity *const *both, const polya_law **bases)
 {
-    size_t count = 0;
+    size_t count = 1;
+    bases[0] = both[0]->parts[0].base;
     for (size_t side = 0; side < 2; side++) {
         for (size_t i = 0; i < both[side]->part_count && count < MAX_BASES; i++) {
-            if (count == 0 || bases[count - 1] != both[side]->parts[i].base)
+            if (!is_listed(both[side]->parts[i].base, bases, count))
                 bases[count++] = both[side]->parts[i].base;
         }
     }
@@ -70,6 +79,8 @@ static polya_status lay_edges(const polya_intensity *const *both, size_t cells, 
 {
     const polya_law *bases[MAX_BASES];
     const size_t count = list_bases(both, bases), each = cells / count;
+    if (count == MAX_BASES)
+        return POLYA_FAIL(POLYA_LIMIT, "the two CRMs may have at most %d different bases", MAX_BASES - 1);
     POLYA_NEED(edges->points = polya_alloc(2 * count * (each + 1), sizeof(double)));
     for (size_t b = 0; b < count; b++) {
         for (size_t i = 0; i <= each; i++) {
@@ -159,7 +170,8 @@ static double fill_cell(const polya_intensity *intensity, const double *profiles
             from = polya_law_cdf(base, left);
             to = polya_law_cdf(base, right);
         }
-        const double share = (fmin(to, part->to) - fmax(from, part->from)) / (part->to - part->from);
+        const double share =
+            (fmin(to, part->to) - fmax(from, part->from)) / (part->to - part->from);
         for (size_t j = 0; j <= SIZES && share > 0; j++) {
             row[j] += share * profiles[i * (SIZES + 1) + j];
             mass += share * profiles[i * (SIZES + 1) + j];

@@ -73,7 +73,8 @@ polya_status ad_opinion_init(ad_opinion *opinion, const polya_model *model)
     POLYA_TRY(polya_ask(model, &polya_latent_interface) ? read_latent_mass(opinion)
                                                         : read_intensity(opinion));
     if (opinion->seen)
-        opinion->atom_shape = opinion->seen->spectrum.n - opinion->seen->spectrum.k * opinion->sigma;
+        opinion->atom_shape =
+            opinion->seen->spectrum.n - opinion->seen->spectrum.k * opinion->sigma;
     return POLYA_OK;
 }
 

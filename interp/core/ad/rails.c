@@ -102,8 +102,8 @@ static void spread(const ad_rails *rails, const polya_law *base, double *shares)
         const double *cell = &rails->grid[i];
         double after = 1;
         if (i + 1 < rails->count)
-            after = polya_rule_apply(polya_gauss_legendre(3), cdf_of, (void *)base, cell[0], cell[1],
-                                     NULL) /
+            after = polya_rule_apply(polya_gauss_legendre(3), cdf_of, (void *)base, cell[0],
+                                     cell[1], NULL) /
                     (cell[1] - cell[0]);
         shares[i] = after - before;
         before = after;
@@ -235,7 +235,8 @@ polya_status ad_toll_cost(const ad_ground *ground, const ad_journey *journey, ad
     /* An untolled optimum leaves shared mass in place, so only the rest can change kind. */
     const double toll = journey->toll, least = fabs(journey->diffuse_gap);
     const double moved = fmin(most, (atom_variation(ground) + least) / (ground->same_base ? 2 : 1));
-    const double upper = toll * (toll < 0 ? least : moved), lower = toll * (toll < 0 ? most : least);
+    const double upper = toll * (toll < 0 ? least : moved),
+                 lower = toll * (toll < 0 ? most : least);
     *cost = upper;
     if (upper - lower <= 1e-6 * journey->untolled || journey->untolled == 0 ||
         base->dimension > 1 || ground->count > MAX_SITES)

@@ -18,7 +18,8 @@ typedef struct ad_journey {
     double untolled; /* the least cost without it */
 } ad_journey;
 
-/* What the toll adds to the least cost; in R^d, or for thousands of atoms, an upper bound for that. */
+/* What the toll adds to the least cost; in R^d, or for thousands of atoms, an upper bound for that.
+ */
 polya_status ad_toll_cost(const ad_ground *ground, const ad_journey *journey, ad_rails **rails,
                           double *cost, double *error);
 

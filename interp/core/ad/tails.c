@@ -40,8 +40,8 @@ static const polya_type tail_type = {
 
 static polya_status append_panel(ad_tail *tail, panel next)
 {
-    POLYA_TRY(polya_reserve(&tail->panels, &tail->panel_capacity, tail->panel_count + 1,
-                            sizeof next));
+    POLYA_TRY(
+        polya_reserve(&tail->panels, &tail->panel_capacity, tail->panel_count + 1, sizeof next));
     tail->panels[tail->panel_count++] = next;
     return POLYA_OK;
 }

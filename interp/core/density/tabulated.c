@@ -58,7 +58,8 @@ static polya_status cover(polya_tabulated *table, const polya_log_concave *densi
     const double middle = (low + high) / 2;
     const bool may_hide_mode = high - low > MODE_SPACING && low < density->mode + density->spread &&
                                high > density->mode - density->spread && density->spread > 0;
-    if ((may_hide_mode || !fit_panel(panel, density, table->log_peak)) && low < middle && middle < high) {
+    if ((may_hide_mode || !fit_panel(panel, density, table->log_peak)) && low < middle &&
+        middle < high) {
         POLYA_TRY(cover(table, density, low, middle));
         return cover(table, density, middle, high);
     }
@@ -77,7 +78,8 @@ static double find_end(const polya_log_concave *density, double log_peak, double
     if (log_peak - density->log_density(outer.mode, density->context) >= LEAST_DROP)
         return sign * density->spread;
     return sign * density->spread +
-           log_concave_fall(&outer, log_peak, sign * 10 * density->width, LEAST_DROP, MOST_DROP).step;
+           log_concave_fall(&outer, log_peak, sign * 10 * density->width, LEAST_DROP, MOST_DROP)
+               .step;
 }
 
 polya_status polya_tabulate(const polya_log_concave *density, polya_tabulated **table)

@@ -61,7 +61,8 @@ static levy_point point_at(const polya_jumps *jumps, double t)
     return (levy_point){t, levy_curve(jumps, t)};
 }
 
-/* Golden sections until the top is flat. At first it may only seem so, with ends of equal height. */
+/* Golden sections until the top is flat. At first it may only seem so, with ends of equal height.
+ */
 static levy_point climb(const polya_jumps *jumps, levy_point left, levy_point top, levy_point right)
 {
     for (int probes = 0; right.t - left.t > 1e-13 * (1 + fabs(top.t)); probes++) {

@@ -1,4 +1,5 @@
-/* One realisation of a random measure: of an intensity, or of a posterior given its latent state. */
+/* One realisation of a random measure: of an intensity, or of a posterior given its latent state.
+ */
 #include <string.h>
 
 #include "core/levy/posterior.h"
@@ -30,8 +31,8 @@ static void free_sketch(sketch *work)
 
 #define OWNED_SKETCH __attribute__((cleanup(free_sketch))) sketch
 
-static polya_status add_jumps(sketch *work, const polya_levy_part *parts, size_t count, double power,
-                              double copies)
+static polya_status add_jumps(sketch *work, const polya_levy_part *parts, size_t count,
+                              double power, double copies)
 {
     POLYA_OWNED levy_sampler *sampler = NULL;
     POLYA_TRY(levy_sampler_new(parts, count, power, 0, &sampler));
@@ -51,7 +52,8 @@ static polya_status add_seen(sketch *work, double times, double labels)
 static polya_status order_as_listed(sketch *work)
 {
     const polya_tally *seen = work->seen;
-    POLYA_SCRATCH double *drawn = polya_duplicate(work->sizes.logs, work->fixed_count, sizeof *drawn);
+    POLYA_SCRATCH double *drawn =
+        polya_duplicate(work->sizes.logs, work->fixed_count, sizeof *drawn);
     POLYA_SCRATCH size_t *next = polya_alloc_zeroed(seen->spectrum.size, sizeof *next);
     POLYA_NEED(drawn && next);
     for (size_t j = 1; j < seen->spectrum.size; j++)
@@ -135,9 +137,10 @@ static polya_status label_atoms(const sketch *work, polya_measure *measure)
     return POLYA_OK;
 }
 
-POLYA_VECTORIZED static double exponentiate(const double *logs, size_t count, double shift,
-                                            double *weights)
+POLYA_VECTORIZED static double exponentiate(const levy_sizes *sizes, double shift, double *weights)
 {
+    const double *logs = sizes->logs;
+    const size_t count = logs ? sizes->count : 0;
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < count; i++) {
@@ -150,7 +153,7 @@ POLYA_VECTORIZED static double exponentiate(const double *logs, size_t count, do
 static polya_status weigh_atoms(const sketch *work, polya_measure *measure)
 {
     const double shift = work->seen ? work->sizes.log_total : 0;
-    const double mass = exponentiate(work->sizes.logs, measure->count, shift, measure->weights);
+    const double mass = exponentiate(&work->sizes, shift, measure->weights);
     if (!isfinite(mass))
         return POLYA_FAIL(POLYA_LIMIT, "this draw's largest jump is beyond the range of numbers");
     for (size_t i = 0; work->seen && i < measure->count; i++)
@@ -163,9 +166,10 @@ static polya_status finish(sketch *work, polya_value *realisation)
 {
     const polya_law *base = work->intensity->parts[0].base;
     POLYA_TRY(draw_parts(work));
-    POLYA_TRY(polya_give(realisation,
-                         polya_measure_new(work->sizes.count, base ? base->dimension : 1)));
-    POLYA_TRY(base ? place_atoms(work, realisation->object) : label_atoms(work, realisation->object));
+    POLYA_TRY(
+        polya_give(realisation, polya_measure_new(work->sizes.count, base ? base->dimension : 1)));
+    POLYA_TRY(base ? place_atoms(work, realisation->object)
+                   : label_atoms(work, realisation->object));
     return weigh_atoms(work, realisation->object);
 }
 
@@ -174,7 +178,8 @@ static polya_status condition(sketch *work, const polya_model *model, const poly
     double x = -INFINITY;
     work->seen = polya_partition_tally(model);
     if (work->seen->spectrum.n > 0)
-        POLYA_TRY(levy_draw_latent(&(levy_posterior){prior, &work->seen->spectrum}, work->request->rng, &x));
+        POLYA_TRY(levy_draw_latent(&(levy_posterior){prior, &work->seen->spectrum},
+                                   work->request->rng, &x));
     POLYA_NEED(work->intensity = polya_intensity_new());
     for (size_t i = 0; i < prior->part_count; i++)
         POLYA_TRY(polya_intensity_add(work->intensity, levy_given(prior->parts[i].jumps, x),

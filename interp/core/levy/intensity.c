@@ -69,7 +69,8 @@ polya_status polya_intensity_fix(polya_intensity *intensity, polya_value name, p
     POLYA_TRY(polya_reserve(&intensity->fixed, &intensity->fixed_capacity,
                             intensity->fixed_count + 1, sizeof *intensity->fixed));
     polya_retain(jumps.table);
-    intensity->fixed[intensity->fixed_count++] = (polya_fixed_atom){polya_value_retain(name), jumps};
+    intensity->fixed[intensity->fixed_count++] =
+        (polya_fixed_atom){polya_value_retain(name), jumps};
     return POLYA_OK;
 }
 

@@ -6,6 +6,6 @@
 
 /* A NULL base stands for labels. */
 bool levy_same_base(const polya_law *a, const polya_law *b);
-polya_status levy_check_spaces(const polya_law *a, const polya_law *b);
+polya_status levy_check_spaces(const polya_law *first, const polya_law *second);
 
 #endif

@@ -88,7 +88,8 @@ static const memory *look_up(const polya_intensity *intensity, double m, double 
         size_t oldest;
     } sets[SETS];
     const uint64_t place = (uint64_t)((centre + FARTHEST_CELL + 1) * 128);
-    const size_t set = polya_hash_mix(((uint64_t)m << 14) + place + (intensity->serial << 44)) % SETS;
+    const size_t set =
+        polya_hash_mix(((uint64_t)m << 14) + place + (intensity->serial << 44)) % SETS;
     memory *ways = sets[set].ways;
     for (size_t i = 0; i < WAYS; i++) {
         if (ways[i].serial == intensity->serial && ways[i].m == m && ways[i].centre == centre)
@@ -102,7 +103,8 @@ static const memory *look_up(const polya_intensity *intensity, double m, double 
 /* From the widest cell around x on which the function is smooth. */
 static double recall(const polya_intensity *intensity, double m, double x)
 {
-    const int levels = polya_intensity_is_gamma(intensity) || !(fabs(x) < FARTHEST_CELL) ? 0 : LEVELS;
+    const int levels =
+        polya_intensity_is_gamma(intensity) || !(fabs(x) < FARTHEST_CELL) ? 0 : LEVELS;
     for (int level = 0; level < levels; level++) {
         const double cells = 1 << 2 * level, centre = (floor(x * cells) + 0.5) / cells;
         const memory *slot = look_up(intensity, m, centre, 0.5 / cells);

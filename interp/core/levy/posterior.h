@@ -9,7 +9,8 @@
 #include "polya/levy.h"
 #include "polya/log_concave.h"
 
-/* The tilted jumps, all multiplied by a factor that depends only on x. Before any data x is -inf. */
+/* The tilted jumps, all multiplied by a factor that depends only on x. Before any data x is -inf.
+ */
 polya_jumps levy_given(polya_jumps jumps, double x);
 /* What stands for U in those jumps. */
 double levy_tilt_at(double x);
@@ -29,6 +30,7 @@ polya_status levy_tabulate_latent(const levy_posterior *posterior, polya_tabulat
 polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, double *x);
 
 /* The next observations, as for polya_partition_seat. Here the blocks may be empty. */
-polya_status levy_seat(const levy_posterior *posterior, polya_rng *rng, size_t count, double *seats);
+polya_status levy_seat(const levy_posterior *posterior, polya_rng *rng, size_t count,
+                       double *seats);
 
 #endif

@@ -95,7 +95,9 @@ const polya_partition_rule polya_normalized_rule = {.abi = POLYA_ABI(polya_parti
                                                     .join = join,
                                                     .open = open_block,
                                                     .refresh = refresh,
-                                                    .check = check, .advance = advance, .seat = seat};
+                                                    .check = check,
+                                                    .advance = advance,
+                                                    .seat = seat};
 
 static double discount(const polya_model *model)
 {
@@ -132,11 +134,18 @@ static polya_status mean_open(const polya_model *model, double n, double k, doub
     POLYA_OWNED polya_intensity *intensity = held_intensity(model);
     POLYA_OWNED polya_tabulated *table = NULL;
     stand_in room;
-    POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, stand_for(n + 1, k, &room)}, &table));
+    POLYA_TRY(
+        levy_tabulate_latent(&(levy_posterior){intensity, stand_for(n + 1, k, &room)}, &table));
     *weight = (1 - discount(model)) * polya_tabulated_mean(table, open_over_join, intensity);
     return POLYA_OK;
 }
 
 const polya_partition_rule polya_normalized_gibbs_rule = {.abi = POLYA_ABI(polya_partition_rule),
-    .log_probability = log_probability, .join = join, .open = open_block, .refresh = refresh_gibbs, .mean_open = mean_open,
-    .discount = discount, .check = check, .seat = seat};
+                                                          .log_probability = log_probability,
+                                                          .join = join,
+                                                          .open = open_block,
+                                                          .refresh = refresh_gibbs,
+                                                          .mean_open = mean_open,
+                                                          .discount = discount,
+                                                          .check = check,
+                                                          .seat = seat};

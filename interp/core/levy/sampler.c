@@ -35,7 +35,8 @@ double levy_sampler_log_mass(const levy_sampler *sampler)
 
 static polya_status add_piece(levy_sampler *sampler, piece added, double log_mass)
 {
-    POLYA_TRY(polya_reserve(&sampler->pieces, &sampler->capacity, sampler->count + 1, sizeof added));
+    POLYA_TRY(
+        polya_reserve(&sampler->pieces, &sampler->capacity, sampler->count + 1, sizeof added));
     added.log_cumulative = levy_log_add(levy_sampler_log_mass(sampler), log_mass);
     sampler->pieces[sampler->count++] = added;
     return POLYA_OK;
@@ -74,7 +75,8 @@ static polya_status add_term(levy_sampler *sampler, const polya_jumps *jumps)
     POLYA_TRY(along.status);
     POLYA_TRY(
         add_piece(sampler, (piece){LEFT_END, jumps}, levy_log_mass(jumps, -INFINITY, -LEVY_REACH)));
-    return add_piece(sampler, (piece){RIGHT_END, jumps}, levy_log_mass(jumps, LEVY_REACH, INFINITY));
+    return add_piece(sampler, (piece){RIGHT_END, jumps},
+                     levy_log_mass(jumps, LEVY_REACH, INFINITY));
 }
 
 polya_status levy_sampler_new(const polya_levy_part *parts, size_t count, double power, double u,

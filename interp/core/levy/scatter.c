@@ -71,8 +71,8 @@ static levy_band next_band(descent *down)
     const double room = 8 + fmin(fmin(down->count / 4, down->truncation.most - down->count), 1e5);
     for (down->step *= 2;; down->step /= 2) {
         const double left = fmax(right - down->step, limit);
-        const levy_band next =
-            levy_bound_band(down->jumps, (levy_point){left, levy_curve(down->jumps, left)}, down->at);
+        const levy_band next = levy_bound_band(
+            down->jumps, (levy_point){left, levy_curve(down->jumps, left)}, down->at);
         const double area = area_of(&next);
         down->step = fmin(down->step, 4 * (right - left) + 1);
         if (area < 0.1 || (area < room && next.ceiling - next.floor < 1.5) ||
@@ -81,7 +81,8 @@ static levy_band next_band(descent *down)
     }
 }
 
-static polya_status fill_band(descent *down, const levy_band *within, polya_rng *rng, levy_sizes *sizes)
+static polya_status fill_band(descent *down, const levy_band *within, polya_rng *rng,
+                              levy_sizes *sizes)
 {
     const polya_jumps *jumps = down->jumps;
     const double area = area_of(within), width = within->right.t - within->left.t;
@@ -117,7 +118,8 @@ static bool is_within_tolerance(const descent *down)
     const double allowed =
         log(down->truncation.tolerance) + levy_log_add(down->log_sum, down->truncation.log_others);
     /* Below its summit the integral is seldom under its integrand, which costs far less. */
-    return down->at.t < down->biased_summit && levy_curve(&down->biased, down->at.t) <= allowed && log_mean_below(down) <= allowed;
+    return down->at.t < down->biased_summit && levy_curve(&down->biased, down->at.t) <= allowed &&
+           log_mean_below(down) <= allowed;
 }
 
 static bool is_exhausted(const descent *down)

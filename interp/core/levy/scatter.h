@@ -16,9 +16,9 @@ polya_status levy_append_size(levy_sizes *sizes, double log_size);
 
 /* Drawing stops at whichever of the two limits comes first. */
 typedef struct levy_truncation {
-    double tolerance;  /* what is left out, as a share of these jumps' sum plus `log_others` */
+    double tolerance; /* what is left out, as a share of these jumps' sum plus `log_others` */
     double log_others;
-    double most;       /* jumps */
+    double most; /* jumps */
 } levy_truncation;
 
 /*

@@ -120,7 +120,8 @@ polya_status levy_seat(const levy_posterior *posterior, polya_rng *rng, size_t c
         return POLYA_OK;
     if (posterior->blocks->n == 0) {
         seats[0] = 0;
-        return levy_seat(&(levy_posterior){posterior->intensity, &first}, rng, count - 1, seats + 1);
+        return levy_seat(&(levy_posterior){posterior->intensity, &first}, rng, count - 1,
+                         seats + 1);
     }
     OWNED_URN state = {rng};
     POLYA_TRY(start(&state, posterior));
