@@ -125,7 +125,8 @@ static polya_status evaluate_knot(void *context, size_t index)
 
 static polya_status evaluate_batch(quadrature *work, batch *next)
 {
-    POLYA_TRY(polya_reserve(&work->knots, &work->capacity, work->count + next->count, sizeof(knot)));
+    POLYA_TRY(
+        polya_reserve(&work->knots, &work->capacity, work->count + next->count, sizeof(knot)));
     if (work->job->parallel)
         return polya_parallel_for(next->count, evaluate_knot, next);
     for (size_t i = 0; i < next->count; i++)

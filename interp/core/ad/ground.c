@@ -151,8 +151,8 @@ static polya_status make_support(ad_ground *ground, polya_law *const *diffuse, s
             next =
                 mempcpy(next, ground->base_atoms[side]->atoms, base_atom_count(ground, side) * row);
     }
-    return polya_support_new((polya_points){ad_ground_atom_count(ground), dimension, points}, diffuse,
-                             diffuse_count, ground->scale, &ground->support);
+    return polya_support_new((polya_points){ad_ground_atom_count(ground), dimension, points},
+                             diffuse, diffuse_count, ground->scale, &ground->support);
 }
 
 static polya_status split_base(ad_ground *ground, size_t side, polya_law **diffuse)
@@ -184,7 +184,8 @@ polya_status ad_ground_init(ad_ground *ground, const ad_opinion *first, const ad
         group_sites(ground);
     if (first->base && (ground->count > 0 || !ground->same_base))
         POLYA_TRY(prepare_bases(ground));
-    POLYA_NEED(ground->weights = polya_alloc_zeroed(ad_ground_atom_count(ground), sizeof *ground->weights));
+    POLYA_NEED(ground->weights =
+                   polya_alloc_zeroed(ad_ground_atom_count(ground), sizeof *ground->weights));
     return POLYA_OK;
 }
 

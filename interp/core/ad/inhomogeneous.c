@@ -80,7 +80,8 @@ static polya_status lay_edges(const polya_intensity *const *both, size_t cells, 
     const polya_law *bases[MAX_BASES];
     const size_t count = list_bases(both, bases), each = cells / count;
     if (count == MAX_BASES)
-        return POLYA_FAIL(POLYA_LIMIT, "the two CRMs may have at most %d different bases", MAX_BASES - 1);
+        return POLYA_FAIL(POLYA_LIMIT, "the two CRMs may have at most %d different bases",
+                          MAX_BASES - 1);
     POLYA_NEED(edges->points = polya_alloc(2 * count * (each + 1), sizeof(double)));
     for (size_t b = 0; b < count; b++) {
         for (size_t i = 0; i <= each; i++) {

@@ -6,10 +6,10 @@
 
 /* Each base gives grid points at its quantiles, evenly spaced in normal scores. */
 #define LAST_SCORE 4.5
-/* Near an atom the grid is at least this fine, in units of the scale, as far as the cap at 2. */
-#define NEAR_ATOM 0.25
 
-enum { QUANTILES = 97, NEIGHBOURS = 9, MAX_SITES = 2000, MAX_NODES = 4000 };
+/* As far as the cap at 2 from an atom there are 8 to 32 steps: more, if the budget allows. */
+enum { FEWEST_STEPS = 8, MOST_STEPS = 32, STEP_BUDGET = 300 };
+enum { QUANTILES = 97, MAX_SITES = 2000, MAX_NODES = 4000 };
 
 /* Nodes 0 to count - 1 are the diffuse rail and then comes its hub; the atoms' rail follows. */
 struct ad_rails {
@@ -57,13 +57,26 @@ static polya_status tidy_grid(ad_rails *rails)
     return POLYA_OK;
 }
 
+static int steps_near_atoms(const ad_ground *ground)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < ground->count; i++) {
+        low = fmin(low, *ground->sites[i].point);
+        high = fmax(high, *ground->sites[i].point);
+    }
+    const double stretches =
+        fmin(2 * (double)ground->count, 2 + (high - low) / (2 * ground->scale));
+    return (int)fmin(fmax(STEP_BUDGET / stretches, FEWEST_STEPS), MOST_STEPS);
+}
+
 /* The added points lie on one lattice, so that neighbouring atoms share them. */
 static void surround_sites(ad_rails *rails, const ad_ground *ground)
 {
     const size_t coarse = rails->count;
-    const double step = NEAR_ATOM * ground->scale;
+    const int steps = steps_near_atoms(ground);
+    const double step = 2 * ground->scale / steps;
     for (size_t i = 0; i < ground->count; i++) {
-        for (int j = -NEIGHBOURS; j <= NEIGHBOURS; j++) {
+        for (int j = -steps - 1; j <= steps + 1; j++) {
             const double x = step * (round(*ground->sites[i].point / step) + j);
             const size_t above = locate(rails->grid, coarse, x);
             if (above > 0 && rails->grid[above] - rails->grid[above - 1] > 1.5 * step)
@@ -74,7 +87,7 @@ static void surround_sites(ad_rails *rails, const ad_ground *ground)
 
 static polya_status lay_grid(ad_rails *rails, const ad_ground *ground)
 {
-    const size_t most = 2 * (size_t)QUANTILES + (2 * NEIGHBOURS + 2) * ground->count;
+    const size_t most = 2 * (size_t)QUANTILES + (2 * MOST_STEPS + 4) * ground->count;
     POLYA_NEED(rails->grid = polya_alloc(most, sizeof *rails->grid));
     for (size_t side = 0; side < (ground->same_base ? 1 : 2); side++) {
         for (int i = 0; i < QUANTILES; i++) {
@@ -197,7 +210,9 @@ static polya_status toll_by_flow(const ad_ground *ground, const ad_journey *jour
     POLYA_TRY(least_cost(rails, ground, &free_journey, &untolled));
     POLYA_TRY(least_cost(rails, ground, journey, cost));
     *cost -= untolled;
-    *error = 1e-4 * journey->untolled + fabs(untolled - journey->untolled) / 4;
+    /* A negative toll also moves the mass that the two share, which the comparison cannot see. */
+    const double doubt = journey->toll < 0 ? 4 : 0.5;
+    *error = 1e-4 * journey->untolled + doubt * fabs(untolled - journey->untolled);
     return POLYA_OK;
 }
 

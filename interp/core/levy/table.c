@@ -11,6 +11,8 @@
 /* A density below this has begun to lose digits to underflow, and counts as 0. */
 #define VANISHED 1e-280
 #define TOLERANCE 2e-11
+/* Noise in the logarithm of a density that has begun to lose its digits. */
+#define CANCELLING 1e-8
 
 enum { MAX_PANELS = 4000 };
 
@@ -194,27 +196,58 @@ static polya_status refine(const survey *work, const panel *whole)
 }
 
 /* Rounded, so that the slopes which decide whether an integral exists come out exactly. */
-static double end_slope(const polya_jump_table *table, double t, double inward)
+static double end_slope(const polya_jump_table *table, double t, double inward, double resolution)
 {
     const double slope = (levy_table_at(table, t + inward) - levy_table_at(table, t)) / inward;
-    return isfinite(slope) ? round(slope * 1e10) / 1e10 : 0;
+    return isfinite(slope) ? round(slope * resolution) / resolution : 0;
+}
+
+/* Fourth differences over so short a step are rounding alone. NaN where the density is 0. */
+static polya_status measure_noise(const survey *work, double t, double *noise)
+{
+    static const double weights[] = {1, -4, 6, -4, 1};
+    *noise = 0;
+    for (size_t i = 0; i < POLYA_COUNT(weights); i++) {
+        double height;
+        POLYA_TRY(measure_curve(work, t + 0.377 + 1e-5 * (double)i, &height));
+        *noise += weights[i] * height;
+    }
+    *noise = fabs(*noise);
+    return POLYA_OK;
+}
+
+/* A formula such as 1 / (e^s - 1) cancels for small s, so its table must start before it does. */
+static polya_status find_start(const survey *work, double *start, bool *cancels)
+{
+    const int lowest = -(int)FARTHEST - (int)fmax(0, 8 * ceil(log(work->jumps.scale) / 8) - 8);
+    double noise = NAN;
+    int t = -8;
+    for (*cancels = false; t > lowest && !*cancels; t -= 2) {
+        const bool was_clean = noise <= CANCELLING;
+        POLYA_TRY(measure_noise(work, t, &noise));
+        *cancels = was_clean && noise > CANCELLING && isfinite(noise);
+    }
+    *start = *cancels ? t + 2 : lowest;
+    return POLYA_OK;
 }
 
 static polya_status cover(const survey *work)
 {
-    const bool bounded = work->jumps.support == POLYA_JUMPS_BOUNDED;
-    const double first = -FARTHEST - fmax(0, 8 * ceil(log(work->jumps.scale) / 8) - 8);
-    const double last = bounded ? NEAREST_TO_BOUND : FARTHEST;
+    const double last = work->jumps.support == POLYA_JUMPS_BOUNDED ? NEAREST_TO_BOUND : FARTHEST;
+    double first;
+    bool cancels;
+    POLYA_TRY(find_start(work, &first, &cancels));
     double left = first;
     while (left < last) {
-        const double right = fmin(left + (left < -16 || left >= 16 ? 8 : 2), last);
+        const double right =
+            left < -16 ? fmin(left + 8, -16) : fmin(left + (left < 16 ? 2 : 8), last);
         panel whole;
         POLYA_TRY(fit(work, left, right, &whole));
         POLYA_TRY(refine(work, &whole));
         left = right;
     }
-    work->table->slopes[0] = end_slope(work->table, first, 2);
-    work->table->slopes[1] = end_slope(work->table, last, -2);
+    work->table->slopes[0] = end_slope(work->table, first, 2, cancels ? 1e4 : 1e10);
+    work->table->slopes[1] = end_slope(work->table, last, -2, 1e10);
     return POLYA_OK;
 }
 

@@ -74,6 +74,14 @@ check.test("a custom density may have steps and gaps, and is tabulated only once
   check.equal(calls, before)
 end)
 
+check.test("a custom density may cancel near 0, as people write them", function()
+  local planck = crm.custom{density = function(s) return 1 / (math.exp(s) - 1) end}
+  check.close(planck:mean(), math.pi ^ 2 / 6, 1e-9)
+  local mu = crm.custom{density = function(s) return (1 - math.exp(-s)) * math.exp(-s) / s ^ 2 end}
+  check.close(mu:mean(), math.log(2), 1e-9)
+  check.close(mu:tail(1e-30) - mu:tail(1e-20), 10 * math.log(10), 1e-6)
+end)
+
 check.test("a density that depends on the place", function()
   local mu = crm.custom{base = law.uniform(0, 1),
     density = function(s, x) return 5000 * math.exp(-s * (1 + x)) / s end}
