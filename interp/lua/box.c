@@ -187,13 +187,15 @@ static const void *class_of(const polya_object *object)
 static int get(lua_State *L)
 {
     const polya_object *object = self_of(L);
-    luaL_argcheck(L, class_of(object) == lua_touserdata(L, lua_upvalueindex(1)), 1, "another class");
+    luaL_argcheck(L, class_of(object) == lua_touserdata(L, lua_upvalueindex(1)), 1,
+                  "another class");
     if (lua_type(L, 2) == LUA_TSTRING)
         return get_field(L, object);
     return lua_type(L, 2) == LUA_TNUMBER ? get_item(L, object) : 0;
 }
 
-static void set_operator(lua_State *L, const polya_object *object, const char *name, polya_role role)
+static void set_operator(lua_State *L, const polya_object *object, const char *name,
+                         polya_role role)
 {
     polya_member member;
     if (!polya_find_member(object, name, &member))
@@ -210,7 +212,8 @@ static void push_new_metatable(lua_State *L, const polya_object *object)
         {"__eq", equals},  {"__newindex", refuse_assignment}, {"__len", length},
         {NULL, NULL},
     };
-    static const char *const binary[] = {"__add", "__sub", "__mul", "__div", "__pow", "__mod", "__idiv"};
+    static const char *const binary[] = {"__add", "__sub", "__mul", "__div",
+                                         "__pow", "__mod", "__idiv"};
     luaL_newlib(L, common);
     lua_pushstring(L, object->type->name);
     lua_setfield(L, -2, "__name");

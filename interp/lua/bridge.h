@@ -95,7 +95,8 @@ int luaopen_polya(lua_State *L);
 
 /* Private functions that need Lua's own API: POLYA_LUA_FUNCTIONS(functions), once in a file. */
 #define POLYA_LUA_FUNCTIONS(list)                                                                  \
-    __attribute__((used, section("polya_lua_functions"))) static const luaL_Reg                    \
-        *const lua_functions_entry = (list)
+    __attribute__((                                                                                \
+        used, section("polya_lua_functions"))) static const luaL_Reg *const lua_functions_entry =  \
+        (list)
 
 #endif

@@ -1,4 +1,5 @@
-/* The one path by which Lua calls a declared function: convert, check, call, release, then raise. */
+/* The one path by which Lua calls a declared function: convert, check, call, release, then raise.
+ */
 #include <string.h>
 
 #include "core/contract/model.h"
@@ -119,7 +120,8 @@ static polya_status construct(lua_State *L, const polya_family *family, polya_va
     POLYA_OWNED_VALUE fields = {0};
     if (lua_gettop(L) > 1)
         return POLYA_FAIL(POLYA_INVALID, "expected one table of named fields, as in %s{%s = ...}",
-                          family->name, polya_param_count(family->params) ? family->params->name : "name");
+                          family->name,
+                          polya_param_count(family->params) ? family->params->name : "name");
     POLYA_TRY(polya_lua_read(L, 1, &fields));
     polya_model *model;
     POLYA_TRY(polya_model_from_fields(family, fields, &model));

@@ -37,8 +37,8 @@ int polya_lua_fail(lua_State *L, polya_status status, const char *name)
     if (status == POLYA_INTERRUPTED)
         return polya_lua_raise(L, "interrupted");
     const bool named = name && name[0] != '_' && strncmp(name, "core.", 5) != 0;
-    return polya_lua_raise(L, lua_pushfstring(L, "%s%s%s", named ? name : "", named ? ": " : "",
-                                              polya_message()));
+    return polya_lua_raise(
+        L, lua_pushfstring(L, "%s%s%s", named ? name : "", named ? ": " : "", polya_message()));
 }
 
 polya_status polya_lua_take_error(lua_State *L)

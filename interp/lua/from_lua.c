@@ -120,7 +120,8 @@ static int compare_keys(const void *left, const void *right)
 static polya_status read_field(lua_State *L, int depth, polya_table *table)
 {
     if (!lua_isstring(L, -2))
-        return POLYA_FAIL(POLYA_INVALID, "a table's keys must be strings or numbers, but one is a %s",
+        return POLYA_FAIL(POLYA_INVALID,
+                          "a table's keys must be strings or numbers, but one is a %s",
                           luaL_typename(L, -2));
     POLYA_TRY(polya_table_append(table, (polya_value){0}, (polya_value){0}));
     polya_field *field = &table->fields[table->field_count - 1];

@@ -101,7 +101,8 @@ static polya_status open_file(lua_State *L, const char *given)
         return POLYA_FAIL(POLYA_IO, "%s", strerror(errno));
     void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!handle)
-        return POLYA_FAIL(POLYA_INVALID, "it is not a plugin that this polya can open (%s)", dlerror());
+        return POLYA_FAIL(POLYA_INVALID, "it is not a plugin that this polya can open (%s)",
+                          dlerror());
     const polya_plugin *plugin = dlsym(handle, "polya_plugin_entry");
     if (!plugin) {
         dlclose(handle);
@@ -113,8 +114,9 @@ static polya_status open_file(lua_State *L, const char *given)
 static polya_status load_file(lua_State *L, const char *path)
 {
     const polya_status status = open_file(L, path);
-    return status == POLYA_OK ? status
-                              : POLYA_FAIL(status, "cannot load the plugin %s: %s", path, polya_message());
+    return status == POLYA_OK
+               ? status
+               : POLYA_FAIL(status, "cannot load the plugin %s: %s", path, polya_message());
 }
 
 int polya_lua_load_plugin(lua_State *L)
@@ -128,7 +130,8 @@ int polya_open_plugin(lua_State *L, const polya_plugin *plugin)
 {
     luaL_requiref(L, "polya", luaopen_polya, false);
     Dl_info file;
-    const polya_status status = install_from_file(L, plugin, dladdr(plugin, &file) ? file.dli_fname : "");
+    const polya_status status =
+        install_from_file(L, plugin, dladdr(plugin, &file) ? file.dli_fname : "");
     return status == POLYA_OK ? 1 : polya_lua_fail(L, status, "cannot load the plugin");
 }
 

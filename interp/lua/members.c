@@ -21,8 +21,8 @@ static bool visit_extensions(const walk *each, polya_member owner)
 {
     for (const polya_registered *entry = polya_first_registered(); entry; entry = entry->next)
         for (const polya_extension *added = entry->plugin.extensions; added->methods; added++) {
-            const bool applies = owner.type ? added->type == owner.type
-                                            : added->interface == owner.interface;
+            const bool applies =
+                owner.type ? added->type == owner.type : added->interface == owner.interface;
             if (applies && visit_list(each, owner, added->methods))
                 return true;
         }

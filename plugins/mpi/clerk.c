@@ -45,7 +45,8 @@ static polya_status file_record(const MPI_Status *message)
     MPI_Get_count(message, MPI_BYTE, &length);
     POLYA_SCRATCH char *bytes = polya_alloc((size_t)length, 1);
     POLYA_NEED(bytes);
-    MPI_Recv(bytes, length, MPI_BYTE, message->MPI_SOURCE, TAG_RECORD, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(bytes, length, MPI_BYTE, message->MPI_SOURCE, TAG_RECORD, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
     polya_text *record = polya_text_new(bytes, (size_t)length);
     POLYA_NEED(record);
     pthread_mutex_lock(&clerk.lock);

@@ -16,7 +16,8 @@ static void share_length(uint64_t *length)
     MPI_Request request;
     MPI_Ibcast(length, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD, &request);
     int arrived = 0;
-    for (const double since = seconds_now(); MPI_Test(&request, &arrived, MPI_STATUS_IGNORE), !arrived;)
+    for (const double since = seconds_now();
+         MPI_Test(&request, &arrived, MPI_STATUS_IGNORE), !arrived;)
         rest(since);
 }
 
@@ -47,7 +48,8 @@ static polya_status start(void *self, const polya_value *args, polya_value *resu
     if (provided < MPI_THREAD_SERIALIZED)
         return POLYA_FAIL(POLYA_INVALID, "this MPI library cannot be called from a second thread");
     if (ranks == 1)
-        return POLYA_FAIL(POLYA_INVALID, "the launcher belongs to another MPI than polya was built with");
+        return POLYA_FAIL(POLYA_INVALID,
+                          "the launcher belongs to another MPI than polya was built with");
     *result = polya_integer(rank);
     return POLYA_OK;
 }
@@ -102,7 +104,11 @@ static polya_status close_map(void *self, const polya_value *args, polya_value *
 }
 
 static const polya_function functions[] = {
-    {"core.mpi.start", {"Joins the other ranks, and returns this one's number."}, NULL, "integer", start},
+    {"core.mpi.start",
+     {"Joins the other ranks, and returns this one's number."},
+     NULL,
+     "integer",
+     start},
     {"core.mpi.announce",
      {"On rank 0, sends a map to the others and opens it."},
      POLYA_PARAMS({"letter", .accepts = POLYA_TEXT},
@@ -111,7 +117,11 @@ static const polya_function functions[] = {
      announce},
     {"core.mpi.await", {"The next map that rank 0 announces, or nil."}, NULL, "string?", await},
     {"core.mpi.take", {"The number of the next item, or nil."}, NULL, "integer?", take},
-    {"core.mpi.give", {"Sends a record to rank 0."}, POLYA_PARAMS({"record", .accepts = POLYA_TEXT}), NULL, give},
+    {"core.mpi.give",
+     {"Sends a record to rank 0."},
+     POLYA_PARAMS({"record", .accepts = POLYA_TEXT}),
+     NULL,
+     give},
     {"core.mpi.collect",
      {"On rank 0, a record from another rank, or nil."},
      POLYA_PARAMS({"wait", .accepts = POLYA_FLAG}),

@@ -64,8 +64,12 @@ static polya_status refuse_element(const polya_param *param, polya_points points
 /* The common case, at the speed of memory. */
 POLYA_VECTORIZED static bool all_within(const double *values, size_t count, polya_range range)
 {
-    const double low = !range.left ? -DBL_MAX : range.left == '[' ? range.low : nextafter(range.low, INFINITY);
-    const double high = !range.left ? DBL_MAX : range.right == ']' ? range.high : nextafter(range.high, -INFINITY);
+    const double low = !range.left         ? -DBL_MAX
+                       : range.left == '[' ? range.low
+                                           : nextafter(range.low, INFINITY);
+    const double high = !range.left          ? DBL_MAX
+                        : range.right == ']' ? range.high
+                                             : nextafter(range.high, -INFINITY);
     size_t within = 0;
 #pragma omp simd reduction(+ : within)
     for (size_t i = 0; i < count; i++)
@@ -154,7 +158,8 @@ static polya_status check_options(const polya_param *param, polya_value given, p
 static polya_status take_default(const polya_param *param, polya_value *checked)
 {
     if (param->choices && polya_is_number(param->fallback)) {
-        POLYA_TRY(polya_give(checked, polya_text_from(param->choices[(int)param->fallback.number])));
+        POLYA_TRY(
+            polya_give(checked, polya_text_from(param->choices[(int)param->fallback.number])));
         checked->number = param->fallback.number;
         return POLYA_OK;
     }
@@ -212,7 +217,8 @@ polya_status polya_refuse_name(const char *what, const char *name, const char *c
     if (nearest)
         return POLYA_FAIL(POLYA_INVALID, "unknown %s '%.80s'; did you mean '%s'?", what, name,
                           nearest);
-    polya_set_message("unknown %s '%.80s'; %s", what, name, count ? "choose from" : "there are none");
+    polya_set_message("unknown %s '%.80s'; %s", what, name,
+                      count ? "choose from" : "there are none");
     for (size_t i = 0; i < count; i++)
         polya_set_message("%s%s %s", polya_message(), i > 0 ? "," : "", names[i]);
     return POLYA_INVALID;

@@ -11,7 +11,8 @@ static const polya_metric *choose(polya_value a, polya_value b, const char *name
     for (const polya_registered *entry = polya_first_registered(); entry; entry = entry->next)
         for (size_t i = 0; i < entry->metric_count; i++) {
             const polya_metric *metric = &entry->metrics[i];
-            const bool wanted = name ? strcmp(metric->name, name) == 0 : metric->rank > POLYA_ON_REQUEST;
+            const bool wanted =
+                name ? strcmp(metric->name, name) == 0 : metric->rank > POLYA_ON_REQUEST;
             if (wanted && (!best || metric->rank > best->rank) && metric->applies(a, b))
                 best = metric;
         }

@@ -23,7 +23,8 @@ bool polya_implements(const void *object, const char *interface_name)
 
 static polya_model *allocate(const polya_family *family)
 {
-    const size_t size = sizeof(polya_model) + polya_param_count(family->params) * sizeof(polya_value);
+    const size_t size =
+        sizeof(polya_model) + polya_param_count(family->params) * sizeof(polya_value);
     polya_model *model = polya_object_new(&polya_model_type, size);
     if (model)
         model->family = family;
@@ -34,10 +35,12 @@ static bool is_hyperprior(const polya_model *model, const polya_param *param, po
 {
     return value.object && param->fitted && param->accepts == POLYA_NUMBER &&
            polya_ask(value.object, &polya_law_interface) &&
-           (polya_ask(model, &polya_partition_interface) || polya_ask(model, &polya_seating_interface));
+           (polya_ask(model, &polya_partition_interface) ||
+            polya_ask(model, &polya_seating_interface));
 }
 
-static polya_status check_hyperprior(const polya_param *param, polya_value law, polya_value *checked)
+static polya_status check_hyperprior(const polya_param *param, polya_value law,
+                                     polya_value *checked)
 {
     const bool on_line = ((const polya_law *)law.object)->dimension == 1;
     const double median = on_line ? polya_law_quantile(law.object, 0.5) : NAN;
@@ -173,7 +176,8 @@ static polya_status summarize_pairs(const polya_param *params, const polya_value
                           count, params[1].name, y->count(data[1].object));
     seen->n = (double)count;
     for (size_t i = 0; i < count; i++)
-        seen->fingerprint += polya_hash_mix(3 * x->hash(data[0].object, i) + y->hash(data[1].object, i));
+        seen->fingerprint +=
+            polya_hash_mix(3 * x->hash(data[0].object, i) + y->hash(data[1].object, i));
     return POLYA_OK;
 }
 
@@ -227,7 +231,8 @@ polya_status polya_model_log_evidence(const polya_model *model, polya_estimate *
     return model->n > 0 ? model->family->log_evidence(model, evidence) : POLYA_OK;
 }
 
-polya_status polya_model_request_at(const polya_model *model, polya_value at, polya_request *request)
+polya_status polya_model_request_at(const polya_model *model, polya_value at,
+                                    polya_request *request)
 {
     const polya_family *family = model->family;
     if (!family->supervised && !polya_is_nil(at))

@@ -44,7 +44,8 @@ polya_status polya_name_values(const polya_param *params, const polya_value *val
     POLYA_TRY(polya_give(table, polya_table_new(0)));
     for (size_t i = 0; i < polya_param_count(params); i++)
         if (!polya_is_nil(values[i]))
-            POLYA_TRY(polya_table_put(table->object, params[i].name, polya_value_retain(values[i])));
+            POLYA_TRY(
+                polya_table_put(table->object, params[i].name, polya_value_retain(values[i])));
     return POLYA_OK;
 }
 
@@ -113,7 +114,8 @@ static polya_status read_model(const polya_value *fields, uint32_t version, poly
 {
     const polya_family *family = polya_find_family(polya_string(fields[FAMILY]));
     if (!family)
-        return POLYA_FAIL(POLYA_INVALID, "it holds a model of the family %s, whose plugin is not loaded",
+        return POLYA_FAIL(POLYA_INVALID,
+                          "it holds a model of the family %s, whose plugin is not loaded",
                           polya_show(fields[FAMILY]).text);
     polya_model *model;
     POLYA_TRY(polya_model_from_fields(family, fields[PARAMS], &model));

@@ -120,7 +120,8 @@ static size_t count_slips(const char *a, const char *b)
             if (i > 0 && j > 0)
                 best = least(least(slips[i - 1][j], slips[i][j - 1]) + 1,
                              slips[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
                 best = least(best, slips[i - 2][j - 2] + 1);
             slips[i][j] = best;
         }
@@ -134,7 +135,8 @@ const char *polya_nearest_name(const char *name, const char *const *candidates, 
     size_t fewest = forgiven + 1;
     for (size_t i = 0; i < count; i++) {
         const bool begins_it = length >= 3 && strncmp(name, candidates[i], length) == 0;
-        const size_t slips = least(count_slips(name, candidates[i]), begins_it ? forgiven : SIZE_MAX);
+        const size_t slips =
+            least(count_slips(name, candidates[i]), begins_it ? forgiven : SIZE_MAX);
         if (slips < fewest) {
             fewest = slips;
             nearest = candidates[i];

@@ -28,7 +28,8 @@ static polya_status add_distance_at(const polya_model *a, const polya_model *b, 
     POLYA_TRY(polya_model_predict(a, at, &first));
     POLYA_TRY(polya_model_predict(b, at, &second));
     polya_distance here;
-    POLYA_TRY(polya_measure_distance(first, second, &(polya_distance_options){.scale = scale}, &here));
+    POLYA_TRY(
+        polya_measure_distance(first, second, &(polya_distance_options){.scale = scale}, &here));
     sum->value += weight * here.value;
     sum->error += weight * here.error;
     sum->kind = here.kind > sum->kind ? here.kind : sum->kind;
@@ -48,7 +49,8 @@ polya_status polya_distance_inputs(const polya_model *a, const polya_model *b, p
     }
     const polya_sequence *sequence = polya_sequence_of(*inputs);
     if (!sequence || sequence->count(inputs->object) == 0)
-        return POLYA_FAIL(POLYA_UNDEFINED, "there are no inputs to compare at; give them as {at = ...}");
+        return POLYA_FAIL(POLYA_UNDEFINED,
+                          "there are no inputs to compare at; give them as {at = ...}");
     return POLYA_OK;
 }
 

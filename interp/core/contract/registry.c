@@ -134,7 +134,8 @@ static polya_status add_metric(polya_registered *entry, const polya_metric *decl
     polya_metric *metric = &entry->metrics[entry->metric_count];
     POLYA_TRY(adopt(metric, sizeof *metric, declared, "a metric"));
     if (!metric->name || !metric->applies || !metric->measure)
-        return POLYA_FAIL(POLYA_INVALID, "a metric needs the slots 'name', 'applies' and 'measure'");
+        return POLYA_FAIL(POLYA_INVALID,
+                          "a metric needs the slots 'name', 'applies' and 'measure'");
     entry->metric_count++;
     return POLYA_OK;
 }

@@ -31,7 +31,8 @@ size_t polya_model_coordinates(const polya_model *model, double *values)
     return count;
 }
 
-static polya_status rebuild_model(const polya_model *model, const double **numbers, polya_model **prior);
+static polya_status rebuild_model(const polya_model *model, const double **numbers,
+                                  polya_model **prior);
 
 /* Takes as many numbers as the old value had. */
 static polya_status rebuild_value(polya_value old, const double **numbers, polya_value *value)
@@ -50,7 +51,8 @@ static polya_status rebuild_value(polya_value old, const double **numbers, polya
     return POLYA_OK;
 }
 
-static polya_status rebuild_model(const polya_model *model, const double **numbers, polya_model **prior)
+static polya_status rebuild_model(const polya_model *model, const double **numbers,
+                                  polya_model **prior)
 {
     const polya_param *declared = model->family->params;
     const size_t count = polya_param_count(declared);

@@ -34,7 +34,8 @@ static polya_status rank(const polya_fit_problem *problem, const polya_model *sh
 static polya_status adopt_start(const polya_space *space, const polya_model *start, double *values)
 {
     if (polya_model_coordinates(start, NULL) != space->coordinate_count)
-        return POLYA_FAIL(POLYA_INVALID, "%s suggested a start of another shape", start->family->name);
+        return POLYA_FAIL(POLYA_INVALID, "%s suggested a start of another shape",
+                          start->family->name);
     polya_model_coordinates(start, values);
     for (size_t i = 0; i < space->coordinate_count; i++)
         if (space->coordinates[i].fixed)
@@ -56,7 +57,8 @@ static polya_status rank_starts(const polya_fit_problem *problem, const polya_mo
     snprintf(reason, sizeof reason, "%s", polya_message());
     polya_status status = own;
     const bool suggests = prior->family->start && space->axis_count > 0;
-    for (size_t attempt = 0; suggests && attempt < MOST_STARTS && !ends_the_fit(status); attempt++) {
+    for (size_t attempt = 0; suggests && attempt < MOST_STARTS && !ends_the_fit(status);
+         attempt++) {
         POLYA_OWNED polya_model *start = NULL;
         double values[POLYA_MAX_AXES];
         POLYA_TRY(prior->family->start(prior, problem->data, attempt, &start));

@@ -41,7 +41,8 @@ polya_status polya_fit_inform(const polya_fit_problem *problem, const polya_mode
     return POLYA_OK;
 }
 
-static polya_status try_position(const search *state, const double *position, polya_candidate *tried)
+static polya_status try_position(const search *state, const double *position,
+                                 polya_candidate *tried)
 {
     double values[POLYA_MAX_AXES];
     polya_space_values(&state->space, position, values);
@@ -70,7 +71,8 @@ static bool is_at_best(const search *state, const double *position)
     return memcmp(position, state->position, state->space.axis_count * sizeof *position) == 0;
 }
 
-static polya_status evaluate(search *state, const double *position, double *evidence, double *gradient)
+static polya_status evaluate(search *state, const double *position, double *evidence,
+                             double *gradient)
 {
     OWNED_CANDIDATE tried = {0};
     if (is_at_best(state, position))
@@ -98,7 +100,8 @@ static double objective(unsigned axes, const double *position, double *gradient,
 {
     search *state = context;
     double evidence;
-    const polya_status status = state->stopped ? state->stopped : evaluate(state, position, &evidence, gradient);
+    const polya_status status =
+        state->stopped ? state->stopped : evaluate(state, position, &evidence, gradient);
     if (is_fatal(status)) {
         state->stopped = status;
         nlopt_force_stop(state->optimizer);
@@ -118,7 +121,8 @@ static double negligible(const search *state)
 }
 
 /* The optimiser measures each axis in its steps, which are powers of 2 and so round nothing. */
-static double objective_in_steps(unsigned axes, const double *steps, double *gradient, void *context)
+static double objective_in_steps(unsigned axes, const double *steps, double *gradient,
+                                 void *context)
 {
     const search *state = context;
     double position[POLYA_MAX_AXES] = {0};
@@ -214,7 +218,8 @@ static polya_status try_end(search *state, size_t axis, double end)
     position[axis] = end;
     OWNED_CANDIDATE tried = {0};
     const polya_status status = try_position(state, position, &tried);
-    if (status == POLYA_OK && tried.evidence.value >= state->best->evidence.value - negligible(state))
+    if (status == POLYA_OK &&
+        tried.evidence.value >= state->best->evidence.value - negligible(state))
         keep(state, position, &tried);
     return is_fatal(status) ? status : POLYA_OK;
 }
@@ -244,8 +249,9 @@ static polya_status note_boundaries(const search *state, polya_model *fitted)
         const double value = values[space->axes[j].coordinate];
         const bool vanishes = at_low && space->axes[j].unit == 0 && space->low[j] < log(1e-6);
         if (at_low || state->position[j] >= space->high[j])
-            snprintf(note + used, sizeof note - used, "%s%s %s %.3g", used ? ", " : "fitted on the boundary ",
-                     polya_space_name(space, j), vanishes ? "->" : "=",
+            snprintf(note + used, sizeof note - used, "%s%s %s %.3g",
+                     used ? ", " : "fitted on the boundary ", polya_space_name(space, j),
+                     vanishes ? "->" : "=",
                      vanishes && !space->axes[j].narrowed ? space->axes[j].origin : value);
     }
     polya_release(POLYA_STEAL(fitted->note));

@@ -90,7 +90,8 @@ static void add_axis(polya_space *space, size_t coordinate)
     space->start[j] = fmin(fmax(space->start[j], space->low[j]), space->high[j]);
 }
 
-polya_status polya_space_around(const polya_model *model, const polya_table *fixed, polya_space *space)
+polya_status polya_space_around(const polya_model *model, const polya_table *fixed,
+                                polya_space *space)
 {
     *space = (polya_space){.coordinate_count = polya_model_coordinates(model, NULL)};
     if (space->coordinate_count > POLYA_MAX_AXES)
@@ -107,8 +108,9 @@ polya_status polya_space_around(const polya_model *model, const polya_table *fix
 static double value_on(const polya_space *space, const polya_axis *axis, double position,
                        const double *values)
 {
-    const polya_range range = axis->narrowed ? range_given(space, axis->coordinate, values)
-                                             : declared_range(&space->coordinates[axis->coordinate]);
+    const polya_range range = axis->narrowed
+                                  ? range_given(space, axis->coordinate, values)
+                                  : declared_range(&space->coordinates[axis->coordinate]);
     const double origin = axis->narrowed ? range.low : axis->origin;
     const double value = origin + (axis->unit > 0 ? axis->unit * position : exp(position));
     return fmin(fmax(value, range.low), range.high); /* rounding may have carried it past an end */
@@ -144,8 +146,8 @@ static double through_origins(const polya_space *space, size_t moved, double *va
     return sum;
 }
 
-void polya_space_pull_back(const polya_space *space, const double *position, const double *by_values,
-                           double *by_position)
+void polya_space_pull_back(const polya_space *space, const double *position,
+                           const double *by_values, double *by_position)
 {
     double values[POLYA_MAX_AXES];
     polya_space_values(space, position, values);

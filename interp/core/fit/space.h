@@ -1,4 +1,5 @@
-/* The box that `fit` searches: one axis for each free number, scaled so that a step of 1 is large. */
+/* The box that `fit` searches: one axis for each free number, scaled so that a step of 1 is large.
+ */
 #ifndef POLYA_CORE_SPACE_H
 #define POLYA_CORE_SPACE_H
 
@@ -22,12 +23,13 @@ typedef struct polya_space {
 } polya_space;
 
 /* Around a model that has seen the data, and that must outlive the space. */
-polya_status polya_space_around(const polya_model *model, const polya_table *fixed, polya_space *space);
+polya_status polya_space_around(const polya_model *model, const polya_table *fixed,
+                                polya_space *space);
 /* The coordinates at a position. */
 void polya_space_values(const polya_space *space, const double *position, double *values);
 /* Turns a gradient by the coordinates into one by the position. */
-void polya_space_pull_back(const polya_space *space, const double *position, const double *by_values,
-                           double *by_position);
+void polya_space_pull_back(const polya_space *space, const double *position,
+                           const double *by_values, double *by_position);
 const char *polya_space_name(const polya_space *space, size_t axis);
 
 #endif

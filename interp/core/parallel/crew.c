@@ -27,7 +27,7 @@ struct polya_crew {
     polya_object object;
     board *board;
     size_t items, workers, remaining;
-    size_t turn; /* whose pipe is tried first, so that none is starved */
+    size_t turn;                   /* whose pipe is tried first, so that none is starved */
     pid_t pids[POLYA_MAX_THREADS]; /* 0 once reaped */
     struct pollfd pipes[POLYA_MAX_THREADS];
     bool is_worker;
@@ -81,7 +81,8 @@ polya_status polya_crew_fork(size_t workers, size_t items, polya_crew **crew)
 {
     POLYA_OWNED polya_crew *made = polya_object_new(&polya_crew_type, sizeof *made);
     POLYA_NEED(made);
-    void *page = mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *page =
+        mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (page == MAP_FAILED)
         return system_failure("share memory with the workers");
     made->board = page;
@@ -223,4 +224,5 @@ static void destroy(void *object)
         munmap(crew->board, sizeof *crew->board);
 }
 
-const polya_type polya_crew_type = {.abi = POLYA_ABI(polya_type), .name = "crew", .destroy = destroy};
+const polya_type polya_crew_type = {
+    .abi = POLYA_ABI(polya_type), .name = "crew", .destroy = destroy};

@@ -43,7 +43,9 @@ static polya_status take_number(decoder *in, polya_code code, polya_value *value
     double number;
     POLYA_TRY(take(in, &number, sizeof number));
     *value = code == POLYA_CODE_INTEGER ? polya_integer(number) : polya_number(number);
-    return code == POLYA_CODE_INTEGER && number != trunc(number) ? damaged("an integer is not whole") : POLYA_OK;
+    return code == POLYA_CODE_INTEGER && number != trunc(number)
+               ? damaged("an integer is not whole")
+               : POLYA_OK;
 }
 
 static polya_status take_text(decoder *in, polya_value *value)
@@ -143,7 +145,8 @@ static polya_status take_function(decoder *in, polya_value *value)
 {
     size_t index;
     POLYA_TRY(take_count(in, 0, &index));
-    if (index >= in->functions->count || !polya_as(in->functions->items[index], &polya_callback_type))
+    if (index >= in->functions->count ||
+        !polya_as(in->functions->items[index], &polya_callback_type))
         return damaged("it refers to a function that it does not list");
     *value = polya_value_retain(in->functions->items[index]);
     return POLYA_OK;
@@ -156,10 +159,12 @@ static polya_status take_type(decoder *in, const polya_type **type, size_t *vers
     POLYA_TRY(take_count(in, 0, version));
     *type = polya_find_type(polya_string(name));
     if (!*type || !(*type)->read)
-        return POLYA_FAIL(POLYA_INVALID, "it holds a value of the type %s, whose plugin is not loaded",
+        return POLYA_FAIL(POLYA_INVALID,
+                          "it holds a value of the type %s, whose plugin is not loaded",
                           polya_show(name).text);
     if (*version > (*type)->state_version)
-        return POLYA_FAIL(POLYA_INVALID, "its %s has version %zu, but this polya reads only up to %u",
+        return POLYA_FAIL(POLYA_INVALID,
+                          "its %s has version %zu, but this polya reads only up to %u",
                           (*type)->name, *version, (*type)->state_version);
     return POLYA_OK;
 }
@@ -180,9 +185,9 @@ static polya_status take_object(decoder *in, polya_value *value)
 static polya_status take_coded(decoder *in, polya_code code, polya_value *value)
 {
     static polya_status (*const takers[])(decoder *, polya_value *) = {
-        [POLYA_CODE_TEXT] = take_text,         [POLYA_CODE_ARRAY] = take_array,
-        [POLYA_CODE_MATRIX] = take_matrix,     [POLYA_CODE_LABELS] = take_labels,
-        [POLYA_CODE_TABLE] = take_table,       [POLYA_CODE_FUNCTION] = take_function,
+        [POLYA_CODE_TEXT] = take_text,     [POLYA_CODE_ARRAY] = take_array,
+        [POLYA_CODE_MATRIX] = take_matrix, [POLYA_CODE_LABELS] = take_labels,
+        [POLYA_CODE_TABLE] = take_table,   [POLYA_CODE_FUNCTION] = take_function,
         [POLYA_CODE_OBJECT] = take_object,
     };
     if (code >= POLYA_COUNT(takers))

@@ -33,7 +33,8 @@ static polya_status put_size(encoder *out, uint64_t size)
     return put(out, &size, 1, sizeof size);
 }
 
-static polya_status put_counted(encoder *out, polya_code code, const void *items, size_t count, size_t size)
+static polya_status put_counted(encoder *out, polya_code code, const void *items, size_t count,
+                                size_t size)
 {
     POLYA_TRY(put_code(out, code));
     POLYA_TRY(put_size(out, count));
@@ -127,11 +128,14 @@ static polya_status put_boxed(encoder *out, polya_value value)
 static polya_status put_value(encoder *out, polya_value value)
 {
     if (polya_is_number(value)) {
-        POLYA_TRY(put_code(out, value.tag == POLYA_TAG_INTEGER ? POLYA_CODE_INTEGER : POLYA_CODE_NUMBER));
+        POLYA_TRY(
+            put_code(out, value.tag == POLYA_TAG_INTEGER ? POLYA_CODE_INTEGER : POLYA_CODE_NUMBER));
         return put(out, &value.number, 1, sizeof value.number);
     }
     if (!value.object)
-        return put_code(out, polya_is_nil(value) ? POLYA_CODE_NIL : value.flag ? POLYA_CODE_TRUE : POLYA_CODE_FALSE);
+        return put_code(out, polya_is_nil(value) ? POLYA_CODE_NIL
+                             : value.flag        ? POLYA_CODE_TRUE
+                                                 : POLYA_CODE_FALSE);
     if (out->depth == POLYA_CODEC_DEPTH)
         return POLYA_FAIL(POLYA_LIMIT, "values nest more than %d deep", POLYA_CODEC_DEPTH);
     POLYA_TRY(polya_poll(0, 0));

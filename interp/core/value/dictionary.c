@@ -26,8 +26,8 @@ static inline probe probe_for(polya_value key)
     const polya_text *text = polya_as(key, &polya_text_type);
     if (text)
         return (probe){(uint32_t)text->hash, key, text->bytes, text->length};
-    return (probe){(uint32_t)(polya_is_number(key) ? polya_hash_number(key.number) : polya_hash(key)),
-                   key};
+    return (probe){
+        (uint32_t)(polya_is_number(key) ? polya_hash_number(key.number) : polya_hash(key)), key};
 }
 
 static inline bool matches(const probe *wanted, const polya_value *key)
@@ -115,8 +115,9 @@ polya_status polya_dictionary_add(polya_dictionary *dictionary, polya_value key,
 polya_status polya_dictionary_add_text(polya_dictionary *dictionary, const char *bytes,
                                        size_t length, uint32_t *index)
 {
-    const probe wanted = {
-        .hash = (uint32_t)polya_hash_bytes(bytes, length), .bytes = length ? bytes : "", .length = length};
+    const probe wanted = {.hash = (uint32_t)polya_hash_bytes(bytes, length),
+                          .bytes = length ? bytes : "",
+                          .length = length};
     *index = find(dictionary, &wanted);
     return *index == POLYA_ABSENT ? append(dictionary, &wanted, index) : POLYA_OK;
 }
@@ -155,7 +156,8 @@ polya_status polya_dictionary_copy(polya_dictionary *copy, const polya_dictionar
 {
     *copy = (polya_dictionary){0};
     POLYA_SCRATCH polya_value *keys = polya_alloc(original->count, sizeof *keys);
-    POLYA_SCRATCH slot *slots = polya_duplicate(original->slots, original->slot_count, sizeof *slots);
+    POLYA_SCRATCH slot *slots =
+        polya_duplicate(original->slots, original->slot_count, sizeof *slots);
     POLYA_NEED(keys && slots);
     for (size_t i = 0; i < original->count; i++)
         keys[i] = polya_value_retain(original->keys[i]);

@@ -76,10 +76,12 @@ struct polya_family {
     void (*narrow)(const polya_value *params, size_t index, polya_range *range);
     /* The step that counts as 1 for a fitted parameter without bounds, such as a mean. */
     double (*unit)(const polya_model *posterior, size_t index);
-    /* Starting point number `attempt` for `fit`, scaled to the data; NULL when there are no more. */
+    /* Starting point number `attempt` for `fit`, scaled to the data; NULL when there are no more.
+     */
     polya_status (*start)(const polya_model *prior, const polya_value *data, size_t attempt,
                           polya_model **start);
-    /* Names that `fit` leaves alone in nested models, since the evidence does not depend on them. */
+    /* Names that `fit` leaves alone in nested models, since the evidence does not depend on them.
+     */
     const char *const *unfitted;
     /* From how many of the best starting points to search; by default one. */
     size_t (*searches)(const polya_model *posterior);

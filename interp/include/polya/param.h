@@ -22,9 +22,9 @@ enum {
     POLYA_CALLBACK = 1 << 8,
     POLYA_ANY = 1 << 9, /* anything but nil, unchecked */
 
-    POLYA_OR_ONE = 1 << 10,   /* a lone number or string stands for a list of one */
-    POLYA_WHOLE = 1 << 11,    /* the numbers of an array or matrix are whole */
-    POLYA_UNCHECKED = 1 << 12, /* NaN, infinities and missing labels pass */
+    POLYA_OR_ONE = 1 << 10,       /* a lone number or string stands for a list of one */
+    POLYA_WHOLE = 1 << 11,        /* the numbers of an array or matrix are whole */
+    POLYA_UNCHECKED = 1 << 12,    /* NaN, infinities and missing labels pass */
     POLYA_KNOWN_IF_LIST = 1 << 13 /* `fit` chooses a lone number, but leaves a list alone */
 };
 

@@ -5,7 +5,8 @@
 enum { METRIC, SCALE, AT, INNER };
 
 static const polya_param options[] = {
-    [METRIC] = {"metric", "its name; each kind of value has a default", POLYA_TEXT, .optional = true},
+    [METRIC] = {"metric", "its name; each kind of value has a default", POLYA_TEXT,
+                .optional = true},
     [SCALE] = {"scale", "the unit of the ground distance, which \"bl\" and \"ad\" cap at 2",
                POLYA_NUMBER, .range = POLYA_BETWEEN(1e-150, 1e150), .fallback = POLYA_DEFAULT(1)},
     [AT] = {"at", "for supervised models, the inputs; by default those seen", POLYA_ANY,
@@ -75,19 +76,25 @@ static polya_status default_metric(void *self, const polya_value *args, polya_va
 }
 
 static const polya_function functions[] = {
-    {"core.default_metric", {"The name of the pair's default metric."}, params, "string?", default_metric},
+    {"core.default_metric",
+     {"The name of the pair's default metric."},
+     params,
+     "string?",
+     default_metric},
     {"distance",
      {"How far apart two laws, measures, priors or posteriors are.",
       "`distance.detail` also says whether the number is exact, a bound or an estimate.",
       .example = "local words = {\"a\", \"b\", \"a\", \"c\", \"a\"}\n"
-                 "print(distance(dp{alpha = 2}:update(words), ngg{alpha = 2, sigma = 0.5}:update(words)))\n"
+                 "print(distance(dp{alpha = 2}:update(words), ngg{alpha = 2, sigma = "
+                 "0.5}:update(words)))\n"
                  "print(distance(law.normal(0, 1), law.normal(1, 2), {metric = \"w2\"}))"},
      params,
      "number",
      distance},
     {"distance.detail",
      {"A distance, with its metric, numerical error and kind.",
-      "The table has `value`, `metric`, `error`, and `kind`, which is \"exact\", \"upper bound\" or "
+      "The table has `value`, `metric`, `error`, and `kind`, which is \"exact\", \"upper bound\" "
+      "or "
       "\"monte carlo\". For \"ad\" it also splits the value into `atoms` and `jumps`, and gives "
       "`lower`, the distance between the mean measures. The Wasserstein distance between the laws "
       "of the two random measures lies between `lower` and `value`.",

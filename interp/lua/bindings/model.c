@@ -18,7 +18,8 @@ static void clear_data(checked_data *data)
 
 #define OWNED_DATA __attribute__((cleanup(clear_data))) checked_data
 
-static polya_status check_data(const polya_model *model, const polya_value *args, checked_data *data)
+static polya_status check_data(const polya_model *model, const polya_value *args,
+                               checked_data *data)
 {
     const polya_family *family = model->family;
     POLYA_TRY(polya_model_require(model, family->observe, "learn from data"));
@@ -51,7 +52,8 @@ static polya_status update(void *self, const polya_value *args, polya_value *res
 }
 
 /* Takes `fixed` out of a table of options; the others, if there are any, are the family's. */
-static polya_status split_options(const polya_table *options, polya_value *fixed, polya_value *others)
+static polya_status split_options(const polya_table *options, polya_value *fixed,
+                                  polya_value *others)
 {
     static const polya_param names = {"fixed", .accepts = POLYA_TABLE | POLYA_OR_ONE};
     for (size_t i = 0; i < options->field_count; i++) {
@@ -201,7 +203,8 @@ static const polya_function verbs[] = {
     {"observe",
      {"Learns in place, for streams, and returns the model.",
       "After an error or Ctrl-C the model is as it was.",
-      .example = "local m = dp{alpha = 2}\nfor _, word in ipairs" WORDS " do m:observe(word) end\nprint(m)"},
+      .example = "local m = dp{alpha = 2}\nfor _, word in ipairs" WORDS
+                 " do m:observe(word) end\nprint(m)"},
      data_params,
      "model",
      observe,
@@ -216,7 +219,8 @@ static const polya_function verbs[] = {
      "model",
      fit},
     {"prior",
-     {"The same parameters, with no data.", .example = "print(dp{alpha = 2}:update" WORDS ":prior())"},
+     {"The same parameters, with no data.",
+      .example = "print(dp{alpha = 2}:update" WORDS ":prior())"},
      NULL,
      "model",
      prior},
@@ -235,7 +239,8 @@ static const polya_function verbs[] = {
      evidence_error},
     {"predict",
      {"The law of the next observation, noise included.",
-      .example = "print(dp{alpha = 2, base = law.normal(0, 1)}:update{0.5, 0.5, 2}:predict():mean())"},
+      .example =
+          "print(dp{alpha = 2, base = law.normal(0, 1)}:update{0.5, 0.5, 2}:predict():mean())"},
      POLYA_PARAMS({"at", "for a supervised family, the inputs", POLYA_ANY, .optional = true}),
      "law",
      predict},
@@ -328,6 +333,6 @@ static const polya_function functions[] = {
     {0},
 };
 
-POLYA_BUILTIN(model, .summary = "The verbs of every model.", .types = POLYA_TYPES(&polya_model_type),
-              .functions = functions,
+POLYA_BUILTIN(model, .summary = "The verbs of every model.",
+              .types = POLYA_TYPES(&polya_model_type), .functions = functions,
               .extensions = POLYA_EXTENSIONS({.type = &polya_model_type, .methods = verbs}));

@@ -56,9 +56,18 @@ static polya_status dismiss(void *self, const polya_value *args, polya_value *re
 }
 
 static const polya_function crew_methods[] = {
-    {"is_worker", {"Whether this process is a worker."}, NULL, "boolean", is_worker, POLYA_PROPERTY},
+    {"is_worker",
+     {"Whether this process is a worker."},
+     NULL,
+     "boolean",
+     is_worker,
+     POLYA_PROPERTY},
     {"take", {"The number of the next item, or nil."}, NULL, "integer?", take},
-    {"give", {"Sends a record to the leader."}, POLYA_PARAMS({"record", .accepts = POLYA_TEXT}), NULL, give},
+    {"give",
+     {"Sends a record to the leader."},
+     POLYA_PARAMS({"record", .accepts = POLYA_TEXT}),
+     NULL,
+     give},
     {"leave", {"Ends the worker."}, NULL, NULL, leave},
     {"collect", {"The next record; {lost, cause} if a worker died; or nil."}, NULL, "any", collect},
     {"dismiss", {"Ends the workers that remain."}, NULL, NULL, dismiss},
@@ -100,8 +109,9 @@ static polya_status generator_state(void *self, const polya_value *args, polya_v
 static const polya_function functions[] = {
     {"core.fork_crew",
      {"Forks workers; returns in each of them and in the leader."},
-     POLYA_PARAMS({"workers", .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(1, POLYA_MAX_THREADS)},
-                  {"items", .accepts = POLYA_INTEGER, .range = POLYA_AT_LEAST(0)}),
+     POLYA_PARAMS(
+         {"workers", .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(1, POLYA_MAX_THREADS)},
+         {"items", .accepts = POLYA_INTEGER, .range = POLYA_AT_LEAST(0)}),
      "any",
      fork_crew},
     {"core.draw_seed", {"A seed drawn from the default generator."}, NULL, "integer", draw_seed},

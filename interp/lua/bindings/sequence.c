@@ -47,7 +47,8 @@ static polya_status select_items(void *self, const polya_value *args, polya_valu
     POLYA_NEED(indices);
     for (size_t i = 0; i < wanted->count; i++) {
         if (wanted->values[i] > size)
-            return POLYA_FAIL(POLYA_INVALID, "there is no item %.0f of %.0f", wanted->values[i], size);
+            return POLYA_FAIL(POLYA_INVALID, "there is no item %.0f of %.0f", wanted->values[i],
+                              size);
         indices[i] = (size_t)wanted->values[i] - 1;
     }
     return polya_select(data, indices, wanted->count, result);
@@ -91,7 +92,11 @@ static polya_status is_sorted(void *self, const polya_value *args, polya_value *
 }
 
 static const polya_function functions[] = {
-    {"core.is_sorted", {"Whether the data have been sorted or grouped."}, POLYA_PARAMS({"data", .accepts = POLYA_ANY}), "boolean", is_sorted},
+    {"core.is_sorted",
+     {"Whether the data have been sorted or grouped."},
+     POLYA_PARAMS({"data", .accepts = POLYA_ANY}),
+     "boolean",
+     is_sorted},
     {"core.pack",
      {"The data as a packed value, so that they are converted only once."},
      POLYA_PARAMS({"data", .accepts = POLYA_ANY}),

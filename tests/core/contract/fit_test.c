@@ -53,8 +53,9 @@ static const char *footing(const polya_model *model)
 static const polya_family normal = {
     .abi = POLYA_ABI(polya_family),
     .name = "normal",
-    .params = POLYA_PARAMS({"mean", .accepts = POLYA_NUMBER, .fitted = true},
-                           {"sd", .accepts = POLYA_NUMBER, .range = POLYA_BETWEEN(0.5, 1e6), .fitted = true}),
+    .params = POLYA_PARAMS(
+        {"mean", .accepts = POLYA_NUMBER, .fitted = true},
+        {"sd", .accepts = POLYA_NUMBER, .range = POLYA_BETWEEN(0.5, 1e6), .fitted = true}),
     .data = POLYA_PARAMS({"data", .accepts = POLYA_ARRAY}),
     .clone = clone,
     .destroy = destroy,
@@ -77,7 +78,9 @@ static polya_model *fit(const polya_family *family, double spread)
     polya_model *posterior = NULL;
     POLYA_OWNED_VALUE data = polya_wrap(polya_array_from((double[]){30 - spread, 30 + spread}, 2));
     cr_assert_eq(register_alone(family), POLYA_OK);
-    cr_assert_eq(polya_model_new(family, (polya_value[]){polya_number(20), polya_number(2)}, &prior), POLYA_OK);
+    cr_assert_eq(
+        polya_model_new(family, (polya_value[]){polya_number(20), polya_number(2)}, &prior),
+        POLYA_OK);
     cr_assert_eq(polya_model_fit(prior, &data, NULL, &posterior), POLYA_OK, "%s", polya_message());
     return posterior;
 }
