@@ -1,0 +1,121 @@
+/* Keeping the data of a model whose traits are given, and naming the traits of its samples. */
+#include "record.h"
+
+#include "sample.h"
+
+const polya_param record_data[] = {
+    ALLOCATION_PARAM("data", "the next indices; traits are matched by name"), {0}};
+const polya_param record_state[] = {{"seen", .type = &allocation_type}, {0}};
+
+polya_status record_init(polya_model *model, void *law)
+{
+    POLYA_OWNED void *owned = law;
+    record *state = model->state = polya_alloc_zeroed(1, sizeof *state);
+    POLYA_NEED(law && state);
+    state->law = POLYA_STEAL(owned);
+    return POLYA_OK;
+}
+
+polya_status record_carry(polya_model *prior, const polya_model *posterior)
+{
+    record *state = prior->state;
+    const record *source = posterior->state;
+    state->cells.items = polya_duplicate(source->cells.items, source->cells.count, sizeof(cell));
+    POLYA_NEED(state->cells.items);
+    state->cells.count = state->cells.capacity = source->cells.count;
+    return polya_dictionary_copy(&state->names, &source->names);
+}
+
+polya_status record_clone(polya_model *copy, const polya_model *model)
+{
+    POLYA_TRY(record_init(copy, polya_retain(record_law(model))));
+    return record_carry(copy, model);
+}
+
+void record_destroy(polya_model *model)
+{
+    record *state = model->state;
+    if (state) {
+        polya_release(state->law);
+        polya_dictionary_free(&state->names);
+        cells_free(&state->cells);
+    }
+    polya_free(state);
+}
+
+polya_status record_observe(polya_model *model, const polya_value *data)
+{
+    record *state = model->state;
+    return allocation_append(data[0].object, (size_t)model->n, &state->names, &state->cells);
+}
+
+const char *record_footing(const polya_model *model)
+{
+    return FOOTING_COUNTS;
+}
+
+polya_status record_seen(const polya_model *model, polya_value *seen)
+{
+    const record *state = model->state;
+    return allocation_build(&state->cells, (size_t)model->n, state->names.keys, state->names.count,
+                            seen);
+}
+
+polya_status record_write(const polya_model *model, polya_value *fields)
+{
+    return record_seen(model, fields);
+}
+
+polya_status record_read(polya_model *model, const polya_value *fields, uint32_t version)
+{
+    record *state = model->state;
+    const allocation *seen = fields[0].object;
+    if ((double)seen->n != model->n)
+        return POLYA_FAIL(POLYA_INVALID, "the model has seen %.0f indices, but holds %zu", model->n,
+                          seen->n);
+    return allocation_append(seen, 0, &state->names, &state->cells);
+}
+
+void draft_free(draft *sample)
+{
+    cells_free(&sample->cells);
+    polya_free(sample->owners);
+}
+
+polya_status draft_start(draft *sample, size_t regular)
+{
+    sample->regular = regular;
+    POLYA_NEED(sample->owners = polya_alloc(regular, sizeof *sample->owners));
+    for (size_t k = 0; k < regular; k++)
+        sample->owners[k] = POLYA_ABSENT;
+    return POLYA_OK;
+}
+
+polya_status draft_finish(const draft *sample, const polya_model *model, size_t n,
+                          const polya_value *own_names, polya_value *result)
+{
+    const polya_dictionary *seen = &((const record *)model->state)->names;
+    const size_t count = sample->regular + sample->dust;
+    POLYA_SCRATCH polya_value *names = polya_alloc(count, sizeof *names);
+    POLYA_NEED(names);
+    double last = 0;
+    for (size_t k = 0; k < sample->regular; k++) {
+        names[k] = own_names ? own_names[k] : polya_integer((double)k + 1);
+        if (sample->owners[k] != POLYA_ABSENT)
+            names[k] = seen->keys[sample->owners[k]];
+        else if (polya_dictionary_find(seen, names[k]) != POLYA_ABSENT)
+            names[k] = fresh_name(seen, &last, -1);
+    }
+    for (size_t k = sample->regular; k < count; k++)
+        names[k] = fresh_name(seen, &last, -1);
+    return allocation_build(&sample->cells, n, names, count, result);
+}
+
+double expected_unseen(const double *chances, const double *seen, size_t regular, double dust,
+                       double more)
+{
+    double sum = more * dust;
+    for (size_t k = 0; k < regular && more > 0; k++)
+        sum -= fmax(1 - seen[k], 0) * expm1(more * log1p(-fmin(chances[k], 1)));
+    return sum;
+}

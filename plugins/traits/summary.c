@@ -1,0 +1,287 @@
+/* Tallies of traits, kept up to date batch by batch. */
+#include "summary.h"
+
+#include "polya/montecarlo.h"
+#include "polya/sort.h"
+
+static void destroy_summary(void *object)
+{
+    summary *seen = object;
+    polya_dictionary_free(&seen->names);
+    polya_dictionary_free(&seen->multiplicities);
+    polya_free(seen->traits);
+    polya_free(seen->occurrences);
+}
+
+static const polya_type summary_type = {POLYA_ABI(polya_type), "trait_summary",
+                                        .destroy = destroy_summary};
+
+summary *summary_new(void)
+{
+    return polya_object_new(&summary_type, sizeof(summary));
+}
+
+static polya_status unshare(summary **seen)
+{
+    const summary *shared = *seen;
+    if (shared->object.references == 1)
+        return POLYA_OK;
+    POLYA_OWNED summary *copy = summary_new();
+    POLYA_NEED(copy);
+    POLYA_TRY(polya_dictionary_copy(&copy->names, &shared->names));
+    POLYA_TRY(polya_dictionary_copy(&copy->multiplicities, &shared->multiplicities));
+    copy->trait_capacity = shared->names.count;
+    copy->occurrence_capacity = shared->multiplicities.count;
+    copy->traits = polya_duplicate(shared->traits, copy->trait_capacity, sizeof *copy->traits);
+    copy->occurrences =
+        polya_duplicate(shared->occurrences, copy->occurrence_capacity, sizeof(double));
+    POLYA_NEED(copy->traits && copy->occurrences);
+    polya_release(shared);
+    *seen = POLYA_STEAL(copy);
+    return POLYA_OK;
+}
+
+/* Finds a multiplicity, or adds it with no occurrences. */
+static polya_status find_multiplicity(summary *seen, polya_value multiplicity, uint32_t *place)
+{
+    const size_t known = seen->multiplicities.count;
+    if (known == seen->occurrence_capacity)
+        POLYA_TRY(polya_reserve(&seen->occurrences, &seen->occurrence_capacity, known + 1,
+                                sizeof(double)));
+    seen->occurrences[known] = 0;
+    return polya_dictionary_add(&seen->multiplicities, multiplicity, place);
+}
+
+/* A batch's own tallies, by its own numbers for the traits, before the summary is touched. */
+typedef struct staging {
+    summary own;
+    uint32_t *arrivals; /* the traits in order of appearance */
+    size_t arrived;
+    uint32_t *places; /* in the summary: of each arrival, then of each multiplicity */
+} staging;
+
+static void free_staging(staging *staged)
+{
+    destroy_summary(&staged->own);
+    polya_free(staged->arrivals);
+    polya_free(staged->places);
+}
+
+static polya_status stage_row(staging *staged, line row, uint64_t index, bool presences)
+{
+    for (size_t j = 0; j < row.length; j++) {
+        const uint32_t count = presences ? 1 : row.items[j].count;
+        trait_tally *trait = &staged->own.traits[row.items[j].place];
+        if (trait->holders == 0)
+            staged->arrivals[staged->arrived++] = row.items[j].place;
+        trait->holders++;
+        trait->total += count;
+        trait->signature += membership_hash(index, count);
+        if (count > 1) {
+            uint32_t place;
+            POLYA_TRY(find_multiplicity(&staged->own, polya_integer(count), &place));
+            staged->own.occurrences[place]++;
+        }
+    }
+    return POLYA_OK;
+}
+
+static polya_status stage(staging *staged, const allocation *batch, double offset, bool presences)
+{
+    POLYA_NEED(staged->own.traits = polya_alloc_zeroed(batch->k, sizeof(trait_tally)));
+    POLYA_NEED(staged->arrivals = polya_alloc(batch->k, sizeof *staged->arrivals));
+    for (size_t i = 0; i < batch->n; i++) {
+        POLYA_TRY(stage_row(staged, line_of(&batch->rows, i), (uint64_t)offset + i, presences));
+        POLYA_TRY(polya_poll((double)i, (double)batch->n));
+    }
+    const size_t places = batch->k + staged->own.multiplicities.count;
+    POLYA_NEED(staged->places = polya_alloc(places, sizeof *staged->places));
+    return POLYA_OK;
+}
+
+static polya_status make_places(summary *seen, staging *staged, const allocation *batch)
+{
+    const size_t known = seen->names.count;
+    POLYA_TRY(
+        polya_reserve(&seen->traits, &seen->trait_capacity, known + batch->k, sizeof(trait_tally)));
+    uint32_t *place = staged->places;
+    for (size_t t = 0; t < batch->k; t++)
+        POLYA_TRY(
+            polya_dictionary_add(&seen->names, batch->names->items[staged->arrivals[t]], place++));
+    for (size_t t = known; t < seen->names.count; t++)
+        seen->traits[t] = (trait_tally){0};
+    for (size_t j = 0; j < staged->own.multiplicities.count; j++)
+        POLYA_TRY(find_multiplicity(seen, staged->own.multiplicities.keys[j], place++));
+    return POLYA_OK;
+}
+
+static void commit(summary *seen, const staging *staged)
+{
+    const uint32_t *place = staged->places;
+    for (size_t t = 0; t < staged->arrived; t++) {
+        const trait_tally *added = &staged->own.traits[staged->arrivals[t]];
+        trait_tally *trait = &seen->traits[*place++];
+        trait->holders += added->holders;
+        trait->total += added->total;
+        trait->signature += added->signature;
+    }
+    for (size_t j = 0; j < staged->own.multiplicities.count; j++)
+        seen->occurrences[*place++] += staged->own.occurrences[j];
+}
+
+polya_status summary_add(summary **seen, const allocation *batch, double offset, bool presences)
+{
+    __attribute__((cleanup(free_staging))) staging staged = {0};
+    POLYA_TRY(stage(&staged, batch, offset, presences));
+    POLYA_TRY(unshare(seen));
+    const size_t names = (*seen)->names.count, multiplicities = (*seen)->multiplicities.count;
+    const polya_status status = make_places(*seen, &staged, batch);
+    if (status == POLYA_OK) {
+        commit(*seen, &staged);
+    } else {
+        polya_dictionary_truncate(&(*seen)->names, names);
+        polya_dictionary_truncate(&(*seen)->multiplicities, multiplicities);
+    }
+    return status;
+}
+
+/* Numbers the distinct traits, so that copies share a number; the caller frees the list. */
+static polya_status group_copies(const summary *seen, size_t **kinds)
+{
+    const size_t k = seen->names.count;
+    POLYA_SCRATCH uint64_t *signatures = polya_alloc(k, sizeof *signatures);
+    POLYA_NEED(signatures && (*kinds = polya_alloc(k, sizeof **kinds)));
+    for (size_t t = 0; t < k; t++)
+        signatures[t] = seen->traits[t].signature;
+    size_t distinct;
+    return polya_group_identical(signatures, k, *kinds, &distinct);
+}
+
+enum { NAMES, HOLDERS, TOTALS, KINDS, MULTIPLICITIES, OCCURRENCES, FIELDS };
+
+#define WHOLE_FROM(least) .accepts = POLYA_ARRAY | POLYA_WHOLE, .range = POLYA_AT_LEAST(least)
+
+const polya_param summary_state[] = {
+    [NAMES] = {"names", .accepts = POLYA_LABELS},
+    [HOLDERS] = {"holders", WHOLE_FROM(1)},
+    [TOTALS] = {"totals", WHOLE_FROM(1)},
+    [KINDS] = {"kinds", WHOLE_FROM(1)},
+    [MULTIPLICITIES] = {"multiplicities", WHOLE_FROM(2)},
+    [OCCURRENCES] = {"occurrences", WHOLE_FROM(1)},
+    {0},
+};
+
+static double *numbers(const polya_value *fields, size_t field)
+{
+    return ((const polya_array *)fields[field].object)->values;
+}
+
+polya_status summary_write(const summary *seen, polya_value *fields)
+{
+    const size_t k = seen->names.count, distinct = seen->multiplicities.count;
+    POLYA_OWNED polya_table *names = polya_dictionary_keys(&seen->names);
+    POLYA_SCRATCH size_t *kinds = NULL;
+    POLYA_TRY(names_to_labels(names, &fields[NAMES]));
+    POLYA_TRY(group_copies(seen, &kinds));
+    for (size_t field = HOLDERS; field < FIELDS; field++)
+        POLYA_TRY(polya_give(&fields[field], polya_array_new(field <= KINDS ? k : distinct)));
+    for (size_t t = 0; t < k; t++) {
+        numbers(fields, HOLDERS)[t] = seen->traits[t].holders;
+        numbers(fields, TOTALS)[t] = seen->traits[t].total;
+        numbers(fields, KINDS)[t] = (double)kinds[t] + 1;
+    }
+    for (size_t j = 0; j < distinct; j++) {
+        numbers(fields, MULTIPLICITIES)[j] = seen->multiplicities.keys[j].number;
+        numbers(fields, OCCURRENCES)[j] = seen->occurrences[j];
+    }
+    return POLYA_OK;
+}
+
+static polya_status read_traits(summary *seen, const polya_value *fields, double n, bool presences)
+{
+    const size_t k = seen->names.count;
+    POLYA_TRY(polya_reserve(&seen->traits, &seen->trait_capacity, k, sizeof *seen->traits));
+    for (size_t t = 0; t < k; t++) {
+        const trait_tally trait = {numbers(fields, HOLDERS)[t], numbers(fields, TOTALS)[t],
+                                   membership_hash((uint64_t)numbers(fields, KINDS)[t], 0)};
+        if (trait.holders > n || trait.total < trait.holders ||
+            (presences && trait.total > trait.holders))
+            return POLYA_FAIL(POLYA_INVALID, "the counts of trait %zu are impossible", t + 1);
+        seen->traits[t] = trait;
+    }
+    return POLYA_OK;
+}
+
+polya_status summary_read(summary *empty, const polya_value *fields, double n, bool presences)
+{
+    const size_t distinct = presences ? 0 : polya_points_of(fields[MULTIPLICITIES]).count;
+    POLYA_TRY(names_from_labels(fields[NAMES].object, &empty->names));
+    for (size_t field = HOLDERS; field < FIELDS; field++)
+        if (polya_points_of(fields[field]).count !=
+            (field <= KINDS ? empty->names.count : distinct))
+            return POLYA_FAIL(POLYA_INVALID, "%s has the wrong length", summary_state[field].name);
+    for (size_t j = 0; j < distinct; j++) {
+        uint32_t place;
+        POLYA_TRY(
+            find_multiplicity(empty, polya_integer(numbers(fields, MULTIPLICITIES)[j]), &place));
+        empty->occurrences[place] += numbers(fields, OCCURRENCES)[j];
+    }
+    return read_traits(empty, fields, n, presences);
+}
+
+static void destroy_digest(void *object)
+{
+    digest *spectrum = object;
+    polya_free(spectrum->totals);
+    polya_free(spectrum->traits);
+}
+
+static const polya_type digest_type = {POLYA_ABI(polya_type), "trait_digest",
+                                       .destroy = destroy_digest};
+
+static polya_status count_copies(const summary *seen, double *log_copies)
+{
+    POLYA_SCRATCH size_t *kinds = NULL;
+    POLYA_SCRATCH double *copies = polya_alloc_zeroed(seen->names.count, sizeof *copies);
+    POLYA_NEED(copies);
+    POLYA_TRY(group_copies(seen, &kinds));
+    for (size_t t = 0; t < seen->names.count; t++)
+        if (++copies[kinds[t]] > 1)
+            *log_copies += log(copies[kinds[t]]);
+    return POLYA_OK;
+}
+
+polya_status digest_new(const summary *seen, digest **made)
+{
+    const size_t k = seen->names.count;
+    POLYA_OWNED digest *spectrum = polya_object_new(&digest_type, sizeof *spectrum);
+    POLYA_NEED(spectrum);
+    double *totals = spectrum->totals = polya_alloc(k, sizeof *totals);
+    POLYA_NEED(totals && (spectrum->traits = polya_alloc_zeroed(k, sizeof(double))));
+    for (size_t t = 0; t < k; t++) {
+        totals[t] = seen->traits[t].total;
+        spectrum->memberships += seen->traits[t].holders;
+    }
+    POLYA_TRY(polya_sort(totals, k));
+    for (size_t t = 0; t < k; t++) {
+        if (t == 0 || totals[t] != totals[spectrum->count - 1])
+            totals[spectrum->count++] = totals[t];
+        spectrum->traits[spectrum->count - 1]++;
+    }
+    POLYA_TRY(count_copies(seen, &spectrum->log_copies));
+    *made = POLYA_STEAL(spectrum);
+    return POLYA_OK;
+}
+
+size_t digest_find(const digest *spectrum, double total)
+{
+    size_t low = 0, high = spectrum->count - 1;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (spectrum->totals[middle] < total)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
