@@ -85,8 +85,8 @@ local function tabulate_fits(ranking)
     { "log_evidence", {}, format = "%.2f" }, { "probability", {}, format = "%.3g" },
     { "chance_new", {}, format = "%.4g" }, { "new_on_doubling", {}, format = "%.1f" },
     notes = { "chance_new is that of the next label; new_on_doubling is the expected number of new "
-      .. "labels in as many observations again. Probabilities give each model the same prior weight, "
-      .. "and charge a BIC penalty of log(n) / 2 for each fitted parameter." },
+      .. "labels in as many observations again. Probabilities give each model the same prior "
+      .. "weight, and charge a BIC penalty of log(n) / 2 for each fitted parameter." },
   }
   for _, row in ipairs(ranking:rows()) do
     local model = ranking:posterior(row.model)
@@ -136,12 +136,15 @@ end
 ---@return string
 local function outlook(curve, future, threshold)
   local furthest = future and future.curve or curve
-  local last, rate, merged_at = furthest[#furthest], rate_of(furthest, "distance"), furthest:merged_at(threshold)
+  local last, rate, merged_at = furthest[#furthest], rate_of(furthest, "distance"),
+    furthest:merged_at(threshold)
   if not rate then return "There are too few observations to see a trend." end
-  local premise = future and ("On further data simulated from the fitted %s, the distance"):format(future.source)
+  local premise = future and ("On further data simulated from the fitted %s, the distance")
+    :format(future.source)
     or "Over the last decade of n, the distance"
   if merged_at then
-    return ("%s goes as n^%.2f and is below %g from about n = %s."):format(premise, rate, threshold, roughly(merged_at))
+    return ("%s goes as n^%.2f and is below %g from about n = %s.")
+      :format(premise, rate, threshold, roughly(merged_at))
   end
   if rate > -LEVEL then return ("%s does not fall: it goes as n^%.2f."):format(premise, rate) end
   return ("%s falls as n^%.2f, and by extrapolation reaches %g near n = %s.")
@@ -167,15 +170,16 @@ local function verdict(curve, future, threshold)
   if merged_at then
     local rate = rate_of(curve, "distance")
     return ("the opinions have merged, so this choice does not matter. They stay within %g %s%s.")
-      :format(threshold, merged_at == curve.n[1] and "throughout" or ("from n = %d on"):format(merged_at),
+      :format(threshold, merged_at == curve.n[1] and "throughout" or ("from n = %d on")
+        :format(merged_at),
         rate and rate < -LEVEL and (", and the distance falls as n^%.2f"):format(rate) or "")
   end
   if last.lower >= threshold then
     return ("the opinions have not merged, so this choice matters. They are still at least %.2g "
       .. "apart. %s"):format(last.lower, outlook(curve, future, threshold))
   end
-  return ("the opinions are between %.2g and %.2g apart, so they may not have merged to within %g. %s")
-    :format(last.lower, last.distance, threshold, outlook(curve, future, threshold))
+  return ("the opinions are between %.2g and %.2g apart, so they may not have merged. %s")
+    :format(last.lower, last.distance, outlook(curve, future, threshold))
 end
 
 ---@param curves any[]
@@ -203,7 +207,8 @@ local function draw(curves, threshold)
     if #shown > 1 then
       local label = table.concat(PAIRS[i], " and ")
       table.insert(figure, { "line", x = shown.n, y = shown.distance, color = i, label = label })
-      table.insert(figure, { "line", x = shown.n, y = shown.lower, color = i, dashed = true, thin = true })
+      table.insert(figure, { "line", x = shown.n, y = shown.lower, color = i, dashed = true,
+        thin = true })
     end
   end
   if #figure > 0 then table.insert(figure, { "hline", y = threshold, label = "threshold" }) end
@@ -217,7 +222,8 @@ end
 local function report_merging(ranking, counts, options, report)
   report:heading("Do the opinions merge?")
   report:text(("These priors are given the data one by one, and the distances averaged over %d "
-    .. "random orders. Opinions count as merged within %g."):format(options.repeats, options.threshold))
+    .. "random orders. Opinions count as merged within %g.")
+      :format(options.repeats, options.threshold))
   local curves, more = {}, simulate_more(ranking)
   for i, pair in ipairs(PAIRS) do
     local a, b = ranking:posterior(pair[1]), ranking:posterior(pair[2])
@@ -225,7 +231,8 @@ local function report_merging(ranking, counts, options, report)
     curves[i] = merging(a:prior(), b:prior(), counts, { repeats = options.repeats })
     local future = more and not curves[i]:merged_at(options.threshold)
       and { curve = merging(a, b, more.data, { continue = true }), source = more.source } or nil
-    report:finding(("%s and %s: %s"):format(pair[1], pair[2], verdict(curves[i], future, options.threshold)))
+    report:finding(("%s and %s: %s")
+      :format(pair[1], pair[2], verdict(curves[i], future, options.threshold)))
   end
   report:table("merging", stack(curves), { show = false })
   local figure = draw(curves, options.threshold)
@@ -234,7 +241,7 @@ end
 
 job.run({
   name = "compare-priors",
-  summary = "Fits the DP, Pitman-Yor and NGG to data with ties, and says whether the choice matters.",
+  summary = "Fits the DP, Pitman-Yor and NGG to data with ties, and says if the choice matters.",
   example = "polya --run compare-priors species.csv --counts abundance --out results",
   arguments = { { "file", help = "a CSV file, or - for standard input" } },
   options = {
@@ -249,7 +256,8 @@ job.run({
   exclusive = { { "column", "counts", "spectrum" } },
 }, arg, function(options, report)
   local counts, layout, numeric = read_counts(options)
-  report:text(("Read %s: n = %d observations of k = %d distinct labels."):format(layout, counts.n, counts.k))
+  report:text(("Read %s: n = %d observations of k = %d distinct labels.")
+    :format(layout, counts.n, counts.k))
   report:values { n = counts.n, k = counts.k }
   if numeric and counts.n >= 10 and counts.k > 0.8 * counts.n then
     report:finding("These numbers have few ties, and here each is only a label. If they are "

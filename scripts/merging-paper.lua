@@ -25,7 +25,8 @@ local function add_curve(figure, curve)
   table.insert(figure, { "line", x = { from, last }, color = color, dashed = true, thin = true,
     y = { 1.3 * y[#y] * (from / last) ^ curve.theory, 1.3 * y[#y] } })
   local fitted = frame { kind = "merging", { "n", n }, { "distance", y } }:rate()
-  table.insert(rates, { figure = curve.figure, curve = curve.label, fitted = fitted, theory = curve.theory })
+  table.insert(rates, { figure = curve.figure, curve = curve.label, fitted = fitted,
+    theory = curve.theory })
 end
 
 ---@param last number
@@ -39,13 +40,16 @@ end
 ---@return table
 local function figure_1()
   local C = 1e6 * distance(dp { alpha = 1e6 }, dp { alpha = 1e6 + 1 })
-  local figure = log_log("Figure 1. Jumps of DP(1) against DP(alpha); dashed, the bound", "jump term")
+  local figure = log_log("Figure 1. Jumps of DP(1) against DP(alpha); dashed, the bound",
+    "jump term")
   for color, alpha in ipairs { 2, 10, 100 } do
-    local curve = merging(dp { alpha = 1 }, dp { alpha = alpha }, tally.counts { 1e5 }, { sizes = sizes_to(1e5), repeats = 1 })
+    local curve = merging(dp { alpha = 1 }, dp { alpha = alpha }, tally.counts { 1e5 },
+      { sizes = sizes_to(1e5), repeats = 1 })
     local bound = curve.n:map(function(n) return C * math.log((alpha + n) / (1 + n)) end)
     local label = "alpha = " .. alpha
     table.insert(figure, { "line", x = curve.n, y = curve.jumps, label = label, color = color })
-    table.insert(figure, { "line", x = curve.n, y = bound, color = color, dashed = true, thin = true })
+    table.insert(figure, { "line", x = curve.n, y = bound, color = color, dashed = true,
+      thin = true })
     table.insert(rates, { figure = "1", curve = label, fitted = curve:rate("jumps"), theory = -1 })
   end
   return figure
@@ -59,16 +63,19 @@ local function figure_2()
   for _, alpha in ipairs { 1, 10, 100 } do
     local curve = merging(dp { alpha = alpha, base = law.normal(1, 1) },
       dp { alpha = alpha, base = law.normal(2, 1) }, data, options)
-    add_curve(left, { figure = "2, left", label = "alpha = " .. alpha, n = curve.n, y = curve.atoms, theory = -1 })
+    add_curve(left, { figure = "2, left", label = "alpha = " .. alpha, n = curve.n, y = curve.atoms,
+      theory = -1 })
   end
   local right = log_log("Equal bases, alpha = 10 against another", "atom term")
   for i, alpha in ipairs { 50, 100, 500 } do
     local curve = merging(dp { alpha = 10, base = law.normal(1, 1) },
       dp { alpha = alpha, base = law.normal(1, 1) }, data, options)
-    add_curve(right, { figure = "2, right", label = "alpha = " .. alpha, n = curve.n, y = curve.atoms, theory = -1 })
+    add_curve(right, { figure = "2, right", label = "alpha = " .. alpha, n = curve.n,
+      y = curve.atoms, theory = -1 })
     peaks[i] = { alpha = alpha, peak = curve:peak("atoms"), theory = math.sqrt(10 * alpha) }
   end
-  return { panels = { left, right }, columns = 2 }, frame.from_rows(peaks, { "alpha", "peak", "theory" })
+  return { panels = { left, right }, columns = 2 },
+    frame.from_rows(peaks, { "alpha", "peak", "theory" })
 end
 
 ---Theorem 18: the latent mass grows as the larger of k and n^(sigma / (1 + sigma)).
@@ -76,20 +83,22 @@ end
 local function figure_3()
   local sigma, sizes = 0.3, sizes_to(1e12)
   local prior = ngg { alpha = 1, sigma = sigma }
-  local figure = log_log("Figure 3. Growth of the latent mass, sigma = 0.3", "mean of (1 + U)^sigma")
+  local figure = log_log("Figure 3. Growth of the latent mass, sigma = 0.3",
+    "mean of (1 + U)^sigma")
   for _, growth in ipairs { 0, 0.1, 0.5, 0.8 } do
     local means = sizes:map(function(n)
       local k = math.floor(n ^ growth)
       local spectrum = n == k and { n } or { [1] = k - 1, [n - k + 1] = 1 }
       return prior:update(tally.spectrum(spectrum)):latent_mass():mean()
     end)
-    add_curve(figure, { figure = "3", label = growth == 0 and "k = 1" or "k = n^" .. growth, n = sizes, y = means,
+    add_curve(figure, { figure = "3", label = growth == 0 and "k = 1" or "k = n^" .. growth,
+      n = sizes, y = means,
       theory = math.max(growth, sigma / (1 + sigma)) })
   end
   return figure
 end
 
----Theorem 19: if k grows as n^growth, the distance goes as the larger of n^(-1 / (1 + sigma)) and k / n.
+---Theorem 19: if k grows as n^growth, the distance goes as max(n^(-1 / (1 + sigma)), k / n).
 ---@param name string
 ---@param data any
 ---@param base any a law, or nil for labels
@@ -100,7 +109,8 @@ local function ngg_against_dp(name, data, base, growth)
   local panel, curve = log_log(title, "distance"), nil
   for _, sigma in ipairs(SIGMAS) do
     seed(seed()) -- the same order of arrival for each sigma
-    curve = merging(ngg { alpha = 100, sigma = sigma, base = base }, dp { alpha = 100, base = base },
+    curve = merging(ngg { alpha = 100, sigma = sigma, base = base },
+      dp { alpha = 100, base = base },
       data, { sizes = sizes_to(data.n, 25), repeats = 1 })
     add_curve(panel, { figure = name, label = "sigma = " .. sigma, n = curve.n, y = curve.distance,
       theory = math.max(-1 / (1 + sigma), growth - 1) })
@@ -122,9 +132,12 @@ end
 ---@return table
 local function figure_4()
   local truth = dp { alpha = 1, base = STANDARD_NORMAL }:draw { tolerance = 1e-14 }
-  local counts = truth:weights():map(function(weight) return law.poisson(1e11 * weight):sample(1)[1] end)
+  local counts = truth:weights():map(function(weight)
+    return law.poisson(1e11 * weight):sample(1)[1]
+  end)
   local right, curve = ngg_against_dp("4", tally(truth:atoms(), counts), STANDARD_NORMAL, 0)
-  return { panels = { distinct_values("Figure 4. Data from DP(1)", curve, false), right }, columns = 2 }
+  return { panels = { distinct_values("Figure 4. Data from DP(1)", curve, false), right },
+    columns = 2 }
 end
 
 ---These data share the priors' base, so on the line the atom term dies out as k^(1/2) / n and hides
@@ -141,7 +154,7 @@ end
 
 job.run({
   name = "merging-paper",
-  summary = "Redraws Figures 1 to 5 of the paper on merging rates, and holds their slopes against the theory.",
+  summary = "Redraws Figures 1 to 5 of the paper on merging rates, with the theory's slopes.",
   example = "polya --run merging-paper --out figures",
 }, arg, function(options, report)
   local shown = { show = not options.out }
@@ -153,8 +166,8 @@ job.run({
   local table_of_rates = frame.from_rows(rates, { "figure", "curve", "fitted", "theory" })
   local settled = table_of_rates:where(function(row) return row.figure ~= "5, line" end)
   report:finding(("Over their last decade of n, %d curves have slopes within %.3f of the theory's. "
-    .. "Those of Figure 5 on the line are still steeper: their data share the priors' base, so their "
-    .. "atom term is dying out."):format(#settled, (settled.fitted - settled.theory):abs():max()))
+    .. "Those of Figure 5 on the line are still steeper: their data share the priors' base, so "
+    .. "their atom term is dying out."):format(#settled, (settled.fitted - settled.theory):abs():max()))
   report:heading("Rates")
   report:text("Dashed lines in Figures 2 to 5 have the theory's slope.")
   report:table("rates", table_of_rates)

@@ -33,7 +33,8 @@ local function summarize(grid, rates, replicates)
     local source, sigma = SOURCES[grid[first].source], grid[first].sigma
     local found = rates:slice(first, first + replicates - 1)
     table.insert(rows, {
-      source = source.name, sigma = sigma, rate = found:mean(), error = found:sd() / math.sqrt(replicates),
+      source = source.name, sigma = sigma, rate = found:mean(),
+      error = found:sd() / math.sqrt(replicates),
       theory = math.max(-1 / (1 + sigma), source.growth - 1),
     })
   end
@@ -43,22 +44,27 @@ end
 ---@param summary any
 ---@return table
 local function draw(summary)
-  local figure = { title = "Merging rates (dashed: theory)", xlabel = "sigma", ylabel = "slope over the last decade of n" }
+  local figure = { title = "Merging rates (dashed: theory)", xlabel = "sigma",
+    ylabel = "slope over the last decade of n" }
   for color, source in ipairs(SOURCES) do
     local rows = summary:where(function(row) return row.source == source.name end)
-    table.insert(figure, { "points", x = rows.sigma, y = rows.rate, label = source.name, color = color })
-    table.insert(figure, { "line", x = rows.sigma, y = rows.theory, color = color, dashed = true, thin = true })
+    table.insert(figure, { "points", x = rows.sigma, y = rows.rate, label = source.name,
+      color = color })
+    table.insert(figure, { "line", x = rows.sigma, y = rows.theory, color = color, dashed = true,
+      thin = true })
   end
   return figure
 end
 
 job.run({
   name = "merging-rates",
-  summary = "Checks the merging rate of the NGG and the DP over sigma, sources of data and replicates.",
+  summary = "Checks the merging rate of the NGG and the DP over sigma and sources of data.",
   example = "polya --run merging-rates --replicates 50 --checkpoint rates.checkpoint --out rates",
   options = {
-    { "size", value = "N", type = "integer", min = 100, max = 1e9, default = 1000000, help = "observations in each data set" },
-    { "replicates", value = "N", type = "integer", min = 2, max = 1e6, default = 10, help = "data sets for each source and sigma" },
+    { "size", value = "N", type = "integer", min = 100, max = 1e9, default = 1000000,
+      help = "observations in each data set" },
+    { "replicates", value = "N", type = "integer", min = 2, max = 1e6, default = 10,
+      help = "data sets for each source and sigma" },
     { "checkpoint", value = "FILE", help = "keep finished replicates here, and resume from it" },
   },
 }, arg, function(options, report)
@@ -69,8 +75,9 @@ job.run({
   end, { checkpoint = options.checkpoint })
 
   local summary = summarize(grid, array(rates), options.replicates)
-  report:finding(("At n = %d the mean rates are within %.3f of max(-1 / (1 + sigma), growth - 1), where "
-    .. "the number of distinct labels grows as n^growth."):format(size, (summary.rate - summary.theory):map(math.abs):max()))
+  report:finding(("At n = %d the mean rates are within %.3f of the theory's "
+    .. "max(-1 / (1 + sigma), g - 1), where the distinct labels grow as n^g.")
+      :format(size, (summary.rate - summary.theory):map(math.abs):max()))
   report:table("rates", summary)
   report:figure("rates", draw(summary))
 end)

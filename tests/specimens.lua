@@ -6,14 +6,19 @@ local function add(name, make, ...)
 end
 
 local X, Y = { 0.1, 0.5, 0.5, 1.2, 2, 2.4 }, { -2.1, -1.9, -2.3, 1.8, 2.2, 2 }
-local POINTS, GROUPS = { { 0, 1 }, { 2, 0.5 }, { 0, 1 }, { -1, 3 } }, { "u", "u", "v", "v", "u", "v" }
+local POINTS, GROUPS = { { 0, 1 }, { 2, 0.5 }, { 0, 1 }, { -1, 3 } },
+  { "u", "u", "v", "v", "u", "v" }
 local WORDS, NORMAL = { "a", "b", "a", 7, "007", "a" }, law.normal(0, 2)
 
 add("array", function() return array { 1 / 3, -0.0, 5e-324, 0 / 0, math.huge } end)
 add("matrix", function() return matrix(POINTS) end)
 add("labels", function() return frame { { "word", WORDS } }.word end)
-add("frame", function() return frame { { "word", WORDS }, { "x", X, format = "%.1f" }, title = "T" } end)
-add("table", function() return { 1, 2.5, "\0\xff", true, [-1] = false, big = math.maxinteger, nested = { X } } end)
+add("frame", function()
+  return frame { { "word", WORDS }, { "x", X, format = "%.1f" }, title = "T" }
+end)
+add("table", function()
+  return { 1, 2.5, "\0\xff", true, [-1] = false, big = math.maxinteger, nested = { X } }
+end)
 add("tally", function() return tally(WORDS) end)
 add("spectrum", function() return tally.spectrum { [1] = 1e11, [40] = 3 } end)
 add("measure", function() return measure(POINTS, { 1, 2, 3, 4 }) end)
@@ -36,20 +41,28 @@ add("law-latent", function() return ngg { alpha = 1, sigma = 0.5 }:update(WORDS)
 
 add("dp", function() return dp { alpha = 1 }:fit(WORDS) end, { "a", "z" })
 add("py", function() return py { alpha = 1, sigma = 0.5, base = NORMAL }:update(X) end, Y)
-add("ngg", function() return ngg { alpha = 1, sigma = 0.5 }:update(tally.spectrum { 5, 2 }) end, { 1, 9 })
+add("ngg", function()
+  return ngg { alpha = 1, sigma = 0.5 }:update(tally.spectrum { 5, 2 })
+end, { 1, 9 })
 add("dp-plane", function()
   return dp { alpha = 1, base = law.mvnormal({ 0, 1 }, { { 2, 1 }, { 1, 2 } }) }:update(POINTS)
 end, POINTS)
 add("hdp", function() return hdp { alpha = 2, gamma = 1 }:update(GROUPS, WORDS) end, GROUPS, WORDS)
-add("law-group", function() return hdp { alpha = 2, gamma = 1 }:update(GROUPS, WORDS):predict("u") end)
+add("law-group", function()
+  return hdp { alpha = 2, gamma = 1 }:update(GROUPS, WORDS):predict("u")
+end)
 
 add("crm", function()
-  return crm.gamma { alpha = 1 } + 2 * crm.gengamma { alpha = 1, sigma = 0.3 } + crm.poisson { alpha = 2 }
+  return crm.gamma { alpha = 1 } + 2 * crm.gengamma { alpha = 1,
+    sigma = 0.3 } + crm.poisson { alpha = 2 }
     + crm.inverse_gaussian { alpha = 1 } + crm.beta { mass = 1, concentration = 2 }
 end)
-add("crm-stable", function() return crm.stable { sigma = 0.5 }:normalized():update(WORDS) end, WORDS)
+add("crm-stable", function()
+  return crm.stable { sigma = 0.5 }:normalized():update(WORDS)
+end, WORDS)
 add("crm-normalized", function()
-  return (crm.gamma { alpha = 1 } + crm.gengamma { alpha = 1, sigma = 0.3 }):normalized():update(WORDS)
+  return (crm.gamma { alpha = 1 } + crm.gengamma { alpha = 1,
+    sigma = 0.3 }):normalized():update(WORDS)
 end, WORDS)
 
 add("gp", function()
@@ -57,33 +70,45 @@ add("gp", function()
     + kernel.rational_quadratic {}
   return gp { kernel = k, noise_sd = 0.3 }:update(X, Y)
 end, Y, X)
-add("gp-kalman", function() return gp { kernel = kernel.matern { nu = 1.5 }, noise_sd = 0.3 }:update(X, Y) end, Y, X)
+add("gp-kalman", function()
+  return gp { kernel = kernel.matern { nu = 1.5 }, noise_sd = 0.3 }:update(X, Y)
+end, Y, X)
 add("gp-inducing", function()
   return gp { kernel = kernel.rbf {}, noise_sd = 0.3, inducing = { 0, 1, 2 } }:update(X, Y)
 end, Y, X)
 
-local function mixed(component, prior) return mixture { prior = prior or dp { alpha = 1 }, component = component } end
+local function mixed(component, prior)
+  return mixture { prior = prior or dp { alpha = 1 }, component = component }
+end
 local CENSORED = { { 2.1, 1 }, { 3, 0 }, { 0.4, 1 } }
 local function normal() return mixture.normal { like = Y } end
 local function lines() return mixed(mixture.regression { like = { x = X, y = Y } }) end
 local function grouped() return mixed(normal(), hdp { alpha = 1, gamma = 1 }) end
 local SHORT = { iterations = 20, burn = 4, chains = 2 }
 add("mixture", function() return mixed(normal()):update(Y) end, X)
-add("mixture-mvnormal", function() return mixed(mixture.mvnormal { like = POINTS }):update(POINTS) end, POINTS)
-add("mixture-poisson", function() return mixed(mixture.poisson { like = { 0, 9 } }):update { 0, 9 } end, { 3 })
+add("mixture-mvnormal", function()
+  return mixed(mixture.mvnormal { like = POINTS }):update(POINTS)
+end, POINTS)
+add("mixture-poisson", function()
+  return mixed(mixture.poisson { like = { 0, 9 } }):update { 0, 9 }
+end, { 3 })
 add("mixture-categorical", function()
   return mixed(mixture.categorical { categories = { 2, 3 } }):update { { 1, 3 }, { 2, 1 } }
 end, { { 1, 1 } })
 add("mixture-laplace", function()
   return mixed(mixture.laplace { location = NORMAL, scale = law.gamma(2, 2) }):mcmc(Y, SHORT)
 end)
-add("mixture-weibull", function() return mixed(mixture.weibull { like = CENSORED }):mcmc(CENSORED, SHORT) end)
+add("mixture-weibull", function()
+  return mixed(mixture.weibull { like = CENSORED }):mcmc(CENSORED, SHORT)
+end)
 add("mixture-regression", function() return lines():update(X, Y) end, Y, X)
 add("mixture-grouped", function() return grouped():update(GROUPS, Y) end, GROUPS, X)
 add("chain", function() return mixed(normal(), dp { alpha = law.gamma(2, 1) }):mcmc(Y, SHORT) end)
 add("chain-regression", function() return lines():mcmc(X, Y, SHORT) end)
 add("chain-grouped", function() return grouped():mcmc(GROUPS, Y, SHORT) end)
 add("law-bells", function() return mixed(normal()):update(Y):predict() end)
-add("law-clusters", function() return mixed(mixture.poisson { like = { 0, 9 } }):update { 0, 9 }:predict() end)
+add("law-clusters", function()
+  return mixed(mixture.poisson { like = { 0, 9 } }):update { 0, 9 }:predict()
+end)
 
 return specimens

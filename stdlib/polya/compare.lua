@@ -66,7 +66,8 @@ local function learn(entries, columns, options)
   core.progress(0, #entries)
   for done, entry in ipairs(entries) do
     local model = entry.posterior
-    local ran, result = pcall(options.fit and model.fit or model.update, model, table.unpack(columns))
+    local ran, result = pcall(options.fit and model.fit or model.update, model,
+      table.unpack(columns))
     if not ran then error(("%s (in the model %s)"):format(result, entry.model), 0) end
     entry.posterior = result
     core.progress(done, #entries)
@@ -133,7 +134,8 @@ end
 ---data, or on different footings, are refused. Supervised models take `x, y` as data.
 ---```lua
 ---local words = py{alpha = 5, sigma = 0.5}:sample(500)
----local ranking = compare({dp = dp{alpha = 1}, py = py{alpha = 1, sigma = 0.1}}, words, {fit = true})
+---local priors = {dp = dp{alpha = 1}, py = py{alpha = 1, sigma = 0.1}}
+---local ranking = compare(priors, words, {fit = true})
 ---print(ranking)
 ---print(ranking:distances())
 ---```

@@ -34,7 +34,8 @@ end
 ---@param total integer
 ---@return integer[]
 local function choose_sizes(wanted, total)
-  if wanted ~= nil and (core.type(wanted) ~= "array" and type(wanted) ~= "table" or #wanted == 0) then
+  if wanted ~= nil and (core.type(wanted) ~= "array" and type(wanted) ~= "table"
+    or #wanted == 0) then
     refuse("sizes must be a list of sample sizes, but is %s", tostring(wanted))
   end
   local sizes, taken = {}, {}
@@ -65,7 +66,8 @@ local function choose_repeats(options, is_tally)
   if repeats == nil then return (is_tally or order == "random") and REPEATS or nil end
   local whole = type(repeats) == "number" and math.tointeger(repeats)
   if not whole or whole < 1 or whole > MOST_REPEATS then
-    refuse("repeats must be a whole number from 1 to %d, but is %s", MOST_REPEATS, tostring(repeats))
+    refuse("repeats must be a whole number from 1 to %d, but is %s", MOST_REPEATS,
+      tostring(repeats))
   end
   return whole --[[@as integer]]
 end
@@ -109,7 +111,9 @@ end
 local function walk_a_tally(a, b, counts, sizes, visit)
   for index = #sizes, 1, -1 do
     counts = counts:subsample(sizes[index])
-    if counts.n > 0 then visit(index, a:update(counts), b:update(counts)) else visit(index, a, b) end
+    if counts.n > 0 then
+      visit(index, a:update(counts), b:update(counts)) else visit(index, a, b)
+    end
   end
 end
 
@@ -200,7 +204,7 @@ end
 ---How far apart two priors' posteriors are as the data arrive.
 ---The frame has `n`, `k` and `distance`, and for "ad" also `jumps`, `atoms` and `lower`; a size at
 ---which the metric does not exist is left out. Its methods `:rate()`, `:peak()` and
----`:merged_at(eps)` sum the curve up, and `:plot()` draws it. Supervised models take `x, y` as data.
+---`:merged_at(eps)` sum the curve up, and `:plot()` draws it. Supervised models take `x, y`.
 ---```lua
 ---local words = py{alpha = 5, sigma = 0.3}:sample(10000)
 ---local curve = merging(dp{alpha = 10}, ngg{alpha = 10, sigma = 0.25}, words)

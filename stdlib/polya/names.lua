@@ -2,7 +2,8 @@
 local core = require "polya.core"
 
 local MODULES = {
-  "frame", "csv", "plot", "help", "merging", "compare", "sensitivity", "parallel", "save", "restore",
+  "frame", "csv", "plot", "help", "merging", "compare", "sensitivity", "parallel", "save",
+  "restore",
   "family",
 }
 

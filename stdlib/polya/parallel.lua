@@ -1,6 +1,7 @@
 ---Studies on all cores, or on all MPI ranks.
 ---```lua
----print(parallel.map({1, 10, 100}, function(alpha) return dp{alpha = alpha}:expected_new(500) end)[2])
+---local function clusters(alpha) return tally(dp{alpha = alpha}:sample(500)).k end
+---print(table.unpack(parallel.map({1, 10, 100}, clusters)))
 ---```
 local parallel = {}
 
@@ -10,9 +11,9 @@ local parallel = {}
 
 ---Calls `f(item, index)` for each item on worker processes, and returns the list of results.
 ---Each item has its own random stream, so the results do not depend on the number of workers, which
----`--threads` sets. `f` may use any model or data that it can see, but models and arrays from outside
----are read-only there, and changes to outside tables do not come back. Under `mpirun` the items are
----spread over the ranks.
+---`--threads` sets. `f` may use any model or data that it can see, but models and arrays from
+---outside are read-only there, and changes to outside tables do not come back. Under `mpirun` the
+---items are spread over the ranks.
 ---```lua
 ---local words = py{alpha = 5, sigma = 0.5}:sample(1000)
 ---local evidences = parallel.map(array.linspace(0.1, 0.9, 9), function(sigma)

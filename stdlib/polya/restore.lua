@@ -7,7 +7,7 @@
 ---print(restore("gp.polya", {mean = trend}))
 ---```
 ---@param path string
----@param functions? table<string, function> those that the value held, by the names that `save` gave
+---@param functions? table<string, function> those that it held, by the names that `save` gave
 ---@return any
 local function restore(path, functions)
   return require("polya.store.file").restore(path, functions)

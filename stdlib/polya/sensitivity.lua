@@ -45,7 +45,9 @@ local function choose_axes(prior, options)
     if values ~= nil and (name ~= "scale" or type(values) ~= "number") then
       if #paths[name] > 1 then refuse("%s has several parameters named %s", prior, name) end
       values = core.pack(values)
-      if core.type(values) ~= "array" or #values == 0 then refuse("%s must be a list of numbers", name) end
+      if core.type(values) ~= "array" or #values == 0 then
+        refuse("%s must be a list of numbers", name)
+      end
       table.insert(axes, { name = name, path = paths[name][1], values = values })
     end
   end
@@ -96,7 +98,9 @@ end
 ---@return table[]
 local function sweep(reference, columns, axes, ruler)
   local rows, points = {}, #axes[1].values * (axes[2] and #axes[2].values or 1)
-  if points > MOST_POINTS then refuse("the grid has %d points, but the limit is %d", points, MOST_POINTS) end
+  if points > MOST_POINTS then
+    refuse("the grid has %d points, but the limit is %d", points, MOST_POINTS)
+  end
   core.progress(0, points)
   for point = 1, points do
     local changes, rest = {}, point - 1
@@ -129,7 +133,9 @@ end
 local function sensitivity(prior, data, ...)
   local study = require "polya.study"
   local supervised = study.learner("sensitivity", "prior", prior).supervised
-  if prior.n > 0 then refuse("this model has already seen %d observations; give its :prior()", prior.n) end
+  if prior.n > 0 then
+    refuse("this model has already seen %d observations; give its :prior()", prior.n)
+  end
   local columns, options = study.arguments("sensitivity", supervised, data, ...)
   local axes = choose_axes(prior, options)
   local ruler, names = study.ruler(options), {}

@@ -46,7 +46,8 @@ local function record_calls(topic)
   debug.sethook(function()
     local called, caller = debug.getinfo(2, "fnrS"), debug.getinfo(3, "S")
     if caller and caller.source == "=example" and is_polyas(called.func) then
-      table.insert(calls, { f = called.func, name = called.name or "?", args = arguments_of(called) })
+      table.insert(calls, { f = called.func, name = called.name or "?",
+        args = arguments_of(called) })
     end
   end, "c")
   local ran, message = pcall(example)
@@ -84,7 +85,8 @@ local function variants_of(call)
     local fields = is_family and declaration.params or (declaration.params[i - shift] or {}).fields
     for _, value in ipairs(HOSTILE) do
       table.insert(variants, { i, value, with(call.args, i, value) })
-      for _, key in ipairs((is_plain(given) or given == nil and not is_family) and keys_of(given or {}, fields) or {}) do
+      for _, key in ipairs((is_plain(given) or given == nil and not is_family)
+        and keys_of(given or {}, fields) or {}) do
         local changed = with(given or {}, key, value)
         table.insert(variants, { i .. "." .. key, value, with(call.args, i, changed) })
       end
@@ -102,10 +104,11 @@ local function holds_nan(value)
 end
 
 local function shown(value)
-  return value == NIL and "nil" or is_plain(value) and "{" .. shown(value[1] or NIL) .. " ...}" or tostring(value)
+  return value == NIL and "nil" or is_plain(value) and "{" .. shown(value[1] or NIL) .. " ...}"
+    or tostring(value)
 end
 
--- Arrays and frames hold NaN as a missing value, so they may hand one back, or make one as IEEE does.
+-- Arrays and frames hold NaN as a missing value, so they may return one, as IEEE does.
 local function may_give_nan(topic, value)
   return holds_nan(value) and topic.name:find("^frame") or topic.name:find("^array")
     or topic.name:find("^matrix") or topic.name:find("^labels")
@@ -115,7 +118,8 @@ local function attempt(topic, call, place, value, args)
   local what = ("%s: %s, argument %s = %s"):format(topic.name, call.name, place, shown(value))
   if os.getenv("HOSTILE_TRACE") then io.stderr:write(what, "\n") end
   local started = os.clock()
-  local ran, result = pcall(call.f, table.unpack(args, 1, math.max(args.n, tonumber(tostring(place):match("%d+")))))
+  local ran, result = pcall(call.f, table.unpack(args, 1,
+    math.max(args.n, tonumber(tostring(place):match("%d+")))))
   if ran then ran, result = pcall(function() return tostring(result) and result end) end
   if os.clock() - started > SLOWEST then fault("%s took %.0f s", what, os.clock() - started) end
   if ran and has_nan(result) and not may_give_nan(topic, value) then fault("%s gave NaN", what) end
@@ -148,7 +152,9 @@ for _, topic in ipairs(topics.catalogue().list) do
     local before = bytes_held()
     attack(topic)
     local leaked = bytes_held() - before
-    if leaked > 0 and not topic.name:find("^polya%.") then fault("%s leaked %d bytes", topic.name, leaked) end
+    if leaked > 0 and not topic.name:find("^polya%.") then
+      fault("%s leaked %d bytes", topic.name, leaked)
+    end
   end
 end
 os.exit(faults == 0, true)

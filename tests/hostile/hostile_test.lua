@@ -16,10 +16,12 @@ local function batches()
 end
 
 check.test("no call crashes, hangs, leaks, gives NaN or shows our internals", function()
-  local script, folder = check.shell("realpath tests/hostile/calls.lua"):match("[^\n]+"), check.scratch ""
+  local script, folder = check.shell("realpath tests/hostile/calls.lua"):match("[^\n]+"),
+    check.scratch ""
   local faults = parallel.map(batches(), function(names, index)
-    local output, code = check.shell(("mkdir %s%d && cd %s%d && timeout 600 %s --threads 1 %s %s >/dev/null")
-      :format(folder, index, folder, index, check.program, check.quote(script), names))
+    local command = "mkdir %s%d && cd %s%d && timeout 600 %s --threads 1 %s %s >/dev/null"
+    local output, code = check.shell(
+      command:format(folder, index, folder, index, check.program, check.quote(script), names))
     return code == 0 and "" or ("exit code %d among%s\n%s"):format(code, names, output)
   end)
   assert(#faults > 0)

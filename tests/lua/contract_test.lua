@@ -82,7 +82,8 @@ end)
 
 check.test("fit finds one optimum from far apart, on 10^11 observations", function()
   local counts = tally.spectrum { [1] = 1e10, [2] = 2e9, [100] = 1e9 }
-  local low, high = py { alpha = 1, sigma = 0.5 }:fit(counts), py { alpha = 1e6, sigma = 0.1 }:fit(counts)
+  local low, high = py { alpha = 1, sigma = 0.5 }:fit(counts),
+    py { alpha = 1e6, sigma = 0.1 }:fit(counts)
   check.within(low:log_evidence(), high:log_evidence(), 0.1)
 end)
 
@@ -108,7 +109,8 @@ end)
 check.test("deleting a plugin removes its family and nothing else", function()
   local copy = check.quote(check.scratch("without-py"))
   local output, code = check.shell(("mkdir %s && cd %s && cp -r bin lib share %s && cd %s"
-    .. " && rm lib/polya/plugins/py.so && bin/polya -e %s"):format(copy, check.quote(check.build), copy, copy,
+    .. " && rm lib/polya/plugins/py.so && bin/polya -e %s")
+      :format(copy, check.quote(check.build), copy, copy,
     check.quote "print(py, distance(dp{alpha = 3}, ngg{alpha = 3, sigma = 0.5}) > 0.5)"))
   check.equal(output, "nil\ttrue\n")
   check.equal(code, 0)

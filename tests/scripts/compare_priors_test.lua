@@ -1,7 +1,8 @@
 local check = require "check"
 
 local function run(path, options)
-  return check.shell(("%s --run compare-priors %s --repeats 3 %s"):format(check.program, check.quote(path), options or ""))
+  return check.shell(("%s --run compare-priors %s --repeats 3 %s")
+    :format(check.program, check.quote(path), options or ""))
 end
 
 local function after_first_line(text) return text:match("\n(.*)") end

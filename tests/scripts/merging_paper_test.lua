@@ -17,7 +17,9 @@ check.test("the five figures have the slopes of Theorems 15, 18 and 19", functio
       check.within(row.fitted, row.theory, 0.03, row.curve)
     end
   end
-  for number = 1, 5 do check.contains(check.read(("%s/figure-%d.svg"):format(folder, number)), "Figure") end
+  for number = 1, 5 do
+    check.contains(check.read(("%s/figure-%d.svg"):format(folder, number)), "Figure")
+  end
 end)
 
 check.test("the example study finds the theory's rates", function()

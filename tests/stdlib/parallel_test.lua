@@ -34,7 +34,9 @@ end)
 
 check.test("models, frames, functions and nil come back", function()
   local results = parallel.map({ "a", "b" }, function(label, index)
-    return { dp { alpha = index }:update(label), frame { { "x", { index } } }, function() return label end }
+    return { dp { alpha = index }:update(label), frame { { "x", { index } } }, function()
+      return label
+    end }
   end)
   check.equal(results[2][1], dp { alpha = 2 }:update "b")
   check.equal(results[2][2].x[1], 2)
@@ -90,7 +92,9 @@ check.test("Ctrl-C ends the workers too", function()
   local output, code = check.shell(check.program .. " --threads 2 " .. script)
   check.contains(output, "interrupted")
   assert(code ~= 0 and #check.read(pids) > 0)
-  for pid in check.read(pids):gmatch("%d+") do check.equal(io.open("/proc/" .. pid .. "/stat"), nil) end
+  for pid in check.read(pids):gmatch("%d+") do
+    check.equal(io.open("/proc/" .. pid .. "/stat"), nil)
+  end
 end)
 
 local STUDY = [[
@@ -111,7 +115,8 @@ local STUDY = [[
 
 local function run_study(name, seed_option, fatal, size)
   return check.shell(("%s --threads 1 %s %s %s %s %d %d"):format(check.program, seed_option,
-    check.scratch("study.lua", STUDY), check.scratch(name), check.scratch(name .. ".log"), fatal, size))
+    check.scratch("study.lua", STUDY), check.scratch(name), check.scratch(name .. ".log"), fatal,
+      size))
 end
 
 check.test("a killed study resumes, past a torn record, without redoing items", function()
@@ -132,5 +137,6 @@ check.test("a checkpoint of another study is refused and kept", function()
   check.contains(run_study("other", "--seed 5", 0, 11), "other code, models or data")
   check.fails("other items", parallel.map, 7, print, { checkpoint = path })
   check.equal(check.read(path), before)
-  check.fails("not written by polya", parallel.map, 1, print, { checkpoint = check.scratch("notes", "mine") })
+  check.fails("not written by polya", parallel.map, 1, print,
+    { checkpoint = check.scratch("notes", "mine") })
 end)

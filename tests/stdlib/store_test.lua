@@ -50,7 +50,8 @@ end)
 check.test("a function is named on saving, and needed on restoring", function()
   local path = check.scratch "function.polya"
   local output = check.shell(("%s -e %s"):format(check.program, check.quote(([[
-    save(gp{kernel = kernel.rbf{}, noise_sd = 1, mean = function(x) return 2 * x end}:update(0, 0), %q)]]):format(path))))
+    save(gp{kernel = kernel.rbf{}, noise_sd = 1, mean = function(x) return 2 * x end}:update(0, 0),
+      %q)]]):format(path))))
   check.contains(output, "cannot be saved")
   check.fails("restore(path, {mean = ...})", restore, path)
   check.close(restore(path, { mean = function(x) return 2 * x end }):predict(50):mean(), 100, 1e-12)
@@ -72,10 +73,12 @@ check.test("a cut, damaged, newer or foreign file says which it is", function()
   local path = check.scratch "whole.polya"
   save(dp { alpha = 1 }:update { 1, 1, 2 }, path)
   local bytes = check.read(path)
-  local function refused(part, contents) check.fails(part, restore, check.scratch("bad.polya", contents)) end
+  local function refused(part, contents) check.fails(part, restore,
+    check.scratch("bad.polya", contents)) end
   for length = 1, #bytes - 1 do refused("cut short", bytes:sub(1, length)) end
   for place = 29, #bytes do
-    refused("damaged", bytes:sub(1, place - 1) .. string.char(bytes:byte(place) ~ 4) .. bytes:sub(place + 1))
+    refused("damaged", bytes:sub(1, place - 1) .. string.char(bytes:byte(place) ~ 4)
+      .. bytes:sub(place + 1))
   end
   refused("format 2, but this polya reads only up to 1", bytes:sub(1, 8) .. "\2" .. bytes:sub(10))
   refused("not written by polya", "return os.exit(3)")
@@ -86,7 +89,8 @@ end)
 check.test("a missing plugin is named, and code is not read", function()
   local seal, write = require("polya.store.envelope").seal, require "polya.store.writer"
   local foreign = write(ngg { alpha = 1, sigma = 0.5 }, error):gsub("ngg", "xyz")
-  check.fails('family "xyz", whose plugin is not loaded', restore, check.scratch("foreign", seal(foreign)))
+  check.fails('family "xyz", whose plugin is not loaded', restore,
+    check.scratch("foreign", seal(foreign)))
   local code = require("polya.parallel.code").encode(function() end, {})
   check.fails("no known kind", restore, check.scratch("code", seal(code)))
 end)

@@ -29,14 +29,17 @@ check.test("random orders average to the mean over all orders", function()
     check.within(curve.distance[1], chance * tie + (1 - chance) * apart, 4 * error)
   end
   local base = law.normal(0, 1)
-  local on_line = merging(dp { alpha = 1, base = base }, dp { alpha = 2, base = base }, { 1, 1, 1, 2, 3 },
+  local on_line = merging(dp { alpha = 1, base = base }, dp { alpha = 2, base = base },
+    { 1, 1, 1, 2, 3 },
     { sizes = { 2 }, repeats = 1000 })
   check.within(on_line.k[1], 2 - chance, 4 * math.sqrt(chance * (1 - chance) / 1000))
 end)
 
 check.test("rate, peak and merged_at read the curve", function()
   local n = array.logspace(1, 1e4, 5)
-  local curve = frame { kind = "merging", { "n", n:map(function(x) return math.floor(x + 0.5) end) },
+  local curve = frame { kind = "merging", { "n", n:map(function(x)
+    return math.floor(x + 0.5)
+  end) },
     { "distance", { 0.01, 0.5, 0.2, 0.04, 0.004 } } }
   check.close(curve:rate(), -1, 1e-12)
   check.equal(curve:peak(), 10)
@@ -71,7 +74,8 @@ check.test("studies refuse what means nothing", function()
   check.fails("already seen 3 observations", compare, { a = a:update(data) }, data)
   check.fails("different data", merging, a:update { 1 }, b:update { 2 }, data, { continue = true })
   check.fails("different data", compare, { a = a:update { 1, 1, 2 }, b = b:update { 1, 2, 2 } })
-  check.fails("cannot be ranked", compare, { a = a, b = dp { alpha = 1, base = law.normal(0, 1) } }, data)
+  check.fails("cannot be ranked", compare, { a = a, b = dp { alpha = 1, base = law.normal(0, 1) } },
+    data)
   check.fails("need data", compare, { a = a, b = b })
   check.fails("does not learn", merging, crm.gamma { alpha = 1 }, b, data)
   check.fails("did you mean 'sizes'", merging, a, b, data, { size = { 1 } })
@@ -79,12 +83,14 @@ check.test("studies refuse what means nothing", function()
 end)
 
 check.test("compare gives Bayes' rule on Ewens's formula", function()
-  local ranking = compare({ low = dp { alpha = 1 }, high = dp { alpha = 4 } }, { "a", "a", "a", "b" })
+  local ranking = compare({ low = dp { alpha = 1 }, high = dp { alpha = 4 } },
+    { "a", "a", "a", "b" })
   local low, high = 2 / (1 * 2 * 3 * 4), 4 ^ 2 * 2 / (4 * 5 * 6 * 7)
   check.equal(ranking.model[1], "low")
   check.close(ranking.log_evidence[2], math.log(high), 1e-12)
   check.close(ranking.probability[1], low / (low + high), 1e-12)
-  check.equal(ranking:distances().distance[1], distance(ranking:posterior "low", ranking:posterior "high"))
+  check.equal(ranking:distances().distance[1],
+    distance(ranking:posterior "low", ranking:posterior "high"))
 end)
 
 check.test("fitted models pay for their parameters, however they were fitted", function()

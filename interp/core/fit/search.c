@@ -12,6 +12,8 @@
 enum { MOST_RESTARTS = 12, EVALUATIONS_PER_AXIS = 400 };
 /* L-BFGS needs more evaluations than this only if the axes differ greatly in steepness. */
 enum { BRISK_PER_AXIS = 8 };
+/* After this many ties a line search only chases rounding error, so it is shown level ground. */
+enum { MOST_TIES = 3 };
 
 typedef struct search {
     const polya_fit_problem *problem;
@@ -23,6 +25,7 @@ typedef struct search {
     double scale;                    /* the optimiser sees the evidence divided by this */
     nlopt_opt optimizer;
     int evaluations; /* in its last run */
+    int ties;        /* how many of them in a row only matched the best */
     polya_status stopped;
 } search;
 
@@ -124,13 +127,20 @@ static double negligible(const search *state)
 static double objective_in_steps(unsigned axes, const double *steps, double *gradient,
                                  void *context)
 {
-    const search *state = context;
+    search *state = context;
+    const double best = state->best->evidence.value / state->scale;
+    if (gradient && state->ties == MOST_TIES) {
+        memset(gradient, 0, axes * sizeof *gradient);
+        return best;
+    }
     double position[POLYA_MAX_AXES] = {0};
     for (unsigned j = 0; j < axes; j++)
         position[j] = steps[j] * state->steps[j];
     const double value = objective(axes, position, gradient, context);
     for (unsigned j = 0; gradient && j < axes; j++)
         gradient[j] *= state->steps[j];
+    state->evaluations++;
+    state->ties = fabs(value - best) * state->scale < 1e-8 ? state->ties + 1 : 0;
     return value;
 }
 
@@ -157,8 +167,10 @@ static polya_status run_optimizer(search *state, nlopt_algorithm algorithm, nlop
         return POLYA_FAIL(POLYA_NO_MEMORY, "not enough memory");
     double position[POLYA_MAX_AXES], reached;
     configure(state, position);
+    state->evaluations = state->ties = 0;
     *outcome = nlopt_optimize(state->optimizer, position, &reached);
-    state->evaluations = nlopt_get_numevals(state->optimizer);
+    if (state->origin->family->gradient && state->ties == MOST_TIES)
+        *outcome = NLOPT_FTOL_REACHED;
     nlopt_destroy(POLYA_STEAL(state->optimizer));
     return state->stopped;
 }

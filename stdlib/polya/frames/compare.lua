@@ -14,7 +14,9 @@ local methods = {}
 function methods:posterior(name)
   local names = self:column("model")
   local posterior = self:info().posteriors[name or names[1]]
-  if not posterior then study.refuse("posterior", "%s", core.unknown("model", tostring(name), names)) end
+  if not posterior then
+    study.refuse("posterior", "%s", core.unknown("model", tostring(name), names))
+  end
   return posterior
 end
 

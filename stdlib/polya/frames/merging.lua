@@ -65,7 +65,8 @@ end
 ---@return string
 function methods:finding()
   local last = self[#self]
-  local finding = ("After %d observations the posteriors are %.3g apart"):format(last.n, last.distance)
+  local finding = ("After %d observations the posteriors are %.3g apart")
+    :format(last.n, last.distance)
   local has_rate, rate = pcall(methods.rate, self)
   if not has_rate then return finding .. "." end
   return finding .. (", and over the last decade of n the distance goes as n^%.2f."):format(rate)

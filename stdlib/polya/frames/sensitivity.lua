@@ -58,7 +58,8 @@ function methods:figure()
   local figure = { title = self:title(), xlabel = axes[1], ylabel = label, xlog = suits_logs(x) }
   for _, part in ipairs { "distance", "lower" } do
     if study.has_column(grid, part) then
-      table.insert(figure, { "line", x = x, y = grid:column(part), label = part, dashed = part == "lower" })
+      table.insert(figure, { "line", x = x, y = grid:column(part), label = part,
+        dashed = part == "lower" })
     end
   end
   return figure

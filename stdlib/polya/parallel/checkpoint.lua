@@ -25,7 +25,9 @@ end
 local function identify(path, job, id)
   local style = { globals = true, strip = true }
   local ran, study = pcall(code.encode, id or job.f, style)
-  if not ran then refuse(path, study .. ', so the study has no fingerprint; name it with {id = "..."}') end
+  if not ran then
+    refuse(path, study .. ', so the study has no fingerprint; name it with {id = "..."}')
+  end
   local items = code.encode(job.items, style)
   return { study = core.checksum(study), items = core.checksum(items), key = job.key }
 end
@@ -81,7 +83,8 @@ end
 ---@param keep fun(index: integer, result: any)
 ---@return parallel.Checkpoint
 return function(path, job, id, keep)
-  local current, contents = identify(path, job, id), nil
+  local current = identify(path, job, id)
+  local contents
   local existing <close> = io.open(path, "rb")
   if existing and existing:seek("end") > 0 then
     existing:seek("set")

@@ -62,7 +62,8 @@ end
 local function globals_of(compiled)
   local used = {}
   for name, value in next, _G do
-    if type(name) == "string" and #name <= 40 and compiled:find("\4" .. string.char(0x81 + #name) .. name, 1, true) then
+    if type(name) == "string" and #name <= 40
+      and compiled:find("\4" .. string.char(0x81 + #name) .. name, 1, true) then
       used[name] = value
     end
   end

@@ -23,7 +23,8 @@ local function count_items(items)
   local count = type(items) == "number" and math.tointeger(items)
   if type(items) == "table" or core.type(items) ~= type(items) then count = #items end
   if not count or count < 0 or count > MOST_ITEMS then
-    refuse("items must be a list or a count, of at most %d, but are %s", MOST_ITEMS, tostring(items))
+    refuse("items must be a list or a count, of at most %d, but are %s", MOST_ITEMS,
+      tostring(items))
   end
   if type(items) == "table" and not getmetatable(items) then
     for key in pairs(items) do

@@ -31,7 +31,9 @@ local function serve()
     local definitions, bytes = LETTER:unpack(letter)
     catch_up(definitions)
     local job = open_copy(bytes)
-    for position in function() return core.mpi.take() end do core.mpi.give(item.run(job, job.pending[position])) end
+    for position in function() return core.mpi.take() end do
+      core.mpi.give(item.run(job, job.pending[position]))
+    end
   end
   os.exit(true, true)
 end
@@ -53,7 +55,8 @@ function ranks.lead(job)
   local ran, bytes = pcall(code.encode, job, { globals = true })
   if not ran then core.raise("parallel.map: f or the items cannot go to other ranks: " .. bytes) end
   local copy = open_copy(bytes)
-  core.mpi.announce(LETTER:pack(code.encode(core.definitions, { globals = true }), bytes), #job.pending)
+  core.mpi.announce(LETTER:pack(code.encode(core.definitions, { globals = true }), bytes),
+    #job.pending)
   return function()
     local record = core.mpi.collect(false)
     if record then return record end

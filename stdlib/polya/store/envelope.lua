@@ -21,11 +21,14 @@ end
 function envelope.read(file)
   local header, problem = file:read(HEADER_SIZE)
   if not header then return nil, problem or "it is empty" end
-  if header:sub(1, #MAGIC) ~= MAGIC:sub(1, #header) then return nil, "it was not written by polya" end
+  if header:sub(1, #MAGIC) ~= MAGIC:sub(1, #header) then
+    return nil, "it was not written by polya"
+  end
   if #header < HEADER_SIZE then return nil, "it is cut short" end
   local _, format, length, checksum = HEADER:unpack(header)
   if format > FORMAT then
-    return nil, ("it has format %d, but this polya reads only up to %d; use a newer one"):format(format, FORMAT)
+    return nil, ("it has format %d, but this polya reads only up to %d; use a newer one")
+      :format(format, FORMAT)
   end
   local start, finish = file:seek(), file:seek("end")
   if not start then return nil, "it is not a regular file" end

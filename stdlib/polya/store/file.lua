@@ -66,7 +66,9 @@ local function read_payload(path)
   if not handle then error(problem and problem:sub(#path + 3), 0) end
   local payload, fault = envelope.read(handle)
   if not payload then error(fault, 0) end
-  if handle:read(0) then error("it has more than one record; a checkpoint is not for restore", 0) end
+  if handle:read(0) then
+    error("it has more than one record; a checkpoint is not for restore", 0)
+  end
   return payload
 end
 

@@ -72,7 +72,9 @@ local READ = {
   s = Reader.string,
   T = function(reader) return reader:entries(reader:remember {}) end,
   F = function(reader) return reader:remember(require("polya.frame")(reader:value())) end,
-  R = function(reader) return reader.seen[reader:take("<i8", 8)] or damaged("a reference leads nowhere") end,
+  R = function(reader)
+    return reader.seen[reader:take("<i8", 8)] or damaged("a reference leads nowhere")
+  end,
   O = function(reader)
     local functions = {}
     for i = 1, reader:count() do functions[i] = reader:value() end

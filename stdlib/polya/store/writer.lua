@@ -110,7 +110,8 @@ end
 ---@param known? table<any, any>
 ---@return string
 return function(value, other, known)
-  local writer = setmetatable({ parts = {}, seen = {}, count = 0, other = other, known = known }, Writer)
+  local writer = setmetatable({ parts = {}, seen = {}, count = 0, other = other, known = known },
+    Writer)
   writer:value(value, "f")
   return table.concat(writer.parts)
 end
