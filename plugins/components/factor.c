@@ -65,23 +65,31 @@ void reset_factor(const factored_prior *prior, polya_clusters factor, size_t k)
 }
 
 /* Each column is a square-root-free Givens rotation, in the form that is stable for big steps. */
-void update_factor(const factored_prior *prior, polya_clusters factor, size_t k, double weight,
-                   double *v)
+ALWAYS_INLINE void update_in(size_t size, const factored_prior *prior, polya_clusters factor,
+                             size_t k, double weight, double *restrict v)
 {
-    for (size_t j = 0; j < prior->size; j++) {
+    UNROLLED for (size_t j = 0; j < size; j++)
+    {
         double *pivot = polya_field_of(factor, entry(j, j)) + k;
         const double lead = v[j], least = prior->factor[entry(j, j)];
         const double raw = *pivot + weight * lead * lead, updated = raw > least ? raw : least;
         const double inverse = 1 / updated, kept = *pivot * inverse, gain = weight * lead * inverse;
         *pivot = updated;
         weight *= kept;
-        for (size_t i = j + 1; i < prior->size; i++) {
+        UNROLLED for (size_t i = j + 1; i < size; i++)
+        {
             double *lower = polya_field_of(factor, entry(i, j)) + k;
             const double before = v[i];
             v[i] -= lead * *lower;
             *lower = kept * *lower + gain * before;
         }
     }
+}
+
+void update_factor(const factored_prior *prior, polya_clusters factor, size_t k, double weight,
+                   double *v)
+{
+    IN_DIMENSION(prior->size, update_in, prior, factor, k, weight, v);
 }
 
 double invert_pivots(polya_clusters factor, size_t count, size_t k, polya_clusters inverses)

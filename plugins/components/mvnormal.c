@@ -17,17 +17,26 @@ typedef struct view {
     polya_clusters factor, inverses, student;
 } view;
 
+static inline size_t dimension_of(const polya_model *model)
+{
+    return ((const factored_prior *)model->state)->size;
+}
+
+static inline view view_in(size_t d, const polya_model *model, polya_clusters clusters)
+{
+    const polya_clusters factor = fields_from(clusters, CENTRE + d);
+    const polya_clusters inverses = fields_from(factor, factor_fields(d));
+    return (view){model->state, d, factor, inverses, fields_from(inverses, d)};
+}
+
 static inline view view_of(const polya_model *model, polya_clusters clusters)
 {
-    const factored_prior *prior = model->state;
-    const polya_clusters factor = fields_from(clusters, CENTRE + prior->size);
-    const polya_clusters inverses = fields_from(factor, factor_fields(prior->size));
-    return (view){prior, prior->size, factor, inverses, fields_from(inverses, prior->size)};
+    return view_in(dimension_of(model), model, clusters);
 }
 
 static polya_component_layout layout(const polya_model *model)
 {
-    const size_t d = ((const factored_prior *)model->state)->size;
+    const size_t d = dimension_of(model);
     const size_t defining = CENTRE + d + factor_fields(d);
     return (polya_component_layout){
         .dimension = d, .fields = defining + d + STUDENT_FIELDS, .defining = defining};
@@ -59,7 +68,7 @@ static void tally(const polya_model *model, polya_clusters clusters, size_t k, c
 
 static double unit_height(const polya_model *model, double size)
 {
-    const double d = (double)((const factored_prior *)model->state)->size;
+    const double d = (double)dimension_of(model);
     return polya_log_rising((PARAM(DF) + size + 1 - d) / 2, d / 2) -
            d / 2 * (LOG_PI + log1p(1 / (PARAM(KAPPA) + size)));
 }
@@ -77,15 +86,15 @@ static void derive(const polya_model *model, polya_clusters clusters, size_t k)
                 -kappa / (PARAM(KAPPA) + others), (1 - df) / 2);
 }
 
-POLYA_VECTORIZED
-static void score_member(const polya_model *model, polya_clusters clusters, size_t count,
-                         const double *row, size_t own, double *scores)
+ALWAYS_INLINE void score_in(size_t d, const polya_model *model, polya_clusters clusters,
+                            size_t count, const double *row, size_t own, double *restrict scores)
 {
-    const view of = view_of(model, clusters);
+    const view of = view_in(d, model, clusters);
     double gaps[MAX_DIMENSION][POLYA_LANES];
     for (size_t first = 0; first < count; first += POLYA_LANES) {
         double distances[POLYA_LANES] = {0};
-        for (size_t j = 0; j < of.d; j++) {
+        UNROLLED for (size_t j = 0; j < of.d; j++)
+        {
             const double x = row[j], *centre = &FIELD(CENTRE + j, first);
 #pragma omp simd
             for (size_t lane = 0; lane < POLYA_LANES; lane++)
@@ -96,6 +105,13 @@ static void score_member(const polya_model *model, polya_clusters clusters, size
         for (size_t lane = 0; lane < POLYA_LANES; lane++)
             scores[first + lane] = student_score(of.student, first + lane, own, distances[lane]);
     }
+}
+
+POLYA_VECTORIZED
+static void score_member(const polya_model *model, polya_clusters clusters, size_t count,
+                         const double *row, size_t own, double *scores)
+{
+    IN_DIMENSION(dimension_of(model), score_in, model, clusters, count, row, own, scores);
 }
 
 static void score(const polya_model *model, polya_clusters clusters, size_t count,
@@ -168,6 +184,26 @@ static void realise(const polya_model *model, polya_clusters clusters, size_t k,
     FIELD(SIZE, k) = POLYA_CERTAINTY;
 }
 
+ALWAYS_INLINE void scan_in(size_t d, const polya_model *model, polya_clusters clusters, size_t k,
+                           const double *rows, size_t count, double *restrict logs)
+{
+    const view of = view_in(d, model, clusters);
+    double gaps[MAX_DIMENSION][POLYA_LANES];
+    for (size_t first = 0; first < count; first += POLYA_LANES) {
+        const size_t taken = count - first < POLYA_LANES ? count - first : POLYA_LANES;
+        UNROLLED for (size_t j = 0; j < of.d; j++)
+            load_column(rows + first * of.d + j, of.d, taken, FIELD(CENTRE + j, k), gaps[j]);
+        score_rows(of.factor, of.inverses, of.student, k, 0, of.d, gaps, taken, logs + first);
+    }
+}
+
+POLYA_VECTORIZED
+static void scan(const polya_model *model, polya_clusters clusters, size_t k, const double *rows,
+                 size_t count, double *logs)
+{
+    IN_DIMENSION(dimension_of(model), scan_in, model, clusters, k, rows, count, logs);
+}
+
 static void moments(const polya_model *model, polya_clusters clusters, size_t k, size_t i,
                     double *mean, double *variance)
 {
@@ -194,6 +230,7 @@ static const polya_component component = {
     .log_marginal = log_marginal,
     .realise = realise,
     .score_member = score_member,
+    .scan = scan,
     .moments = moments,
 };
 

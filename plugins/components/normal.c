@@ -108,6 +108,17 @@ static void realise(const polya_model *model, polya_clusters clusters, size_t k,
     FIELD(SIZE, k) = POLYA_CERTAINTY;
 }
 
+POLYA_VECTORIZED
+static void scan(const polya_model *model, polya_clusters clusters, size_t k, const double *rows,
+                 size_t count, double *logs)
+{
+    const double centre = FIELD(CENTRE, k), height = FIELD(STUDENT + HEIGHT, k);
+    const double slope = FIELD(STUDENT + POWER, k) * FIELD(STUDENT + SHARPNESS, k);
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        logs[i] = height - slope * (rows[i] - centre) * (rows[i] - centre);
+}
+
 static const polya_component component = {
     .abi = POLYA_ABI(polya_component),
     .layout = layout,
@@ -119,6 +130,7 @@ static const polya_component component = {
     .log_marginal = log_marginal,
     .realise = realise,
     .score_member = score_member,
+    .scan = scan,
     .law = law,
 };
 

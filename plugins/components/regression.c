@@ -171,6 +171,22 @@ static void realise(const polya_model *model, polya_clusters clusters, size_t k,
     FIELD(SIZE, k) = POLYA_CERTAINTY;
 }
 
+POLYA_VECTORIZED
+static void scan(const polya_model *model, polya_clusters clusters, size_t k, const double *rows,
+                 size_t count, double *logs)
+{
+    const view of = view_of(model, clusters);
+    double v[MAX_DIMENSION + 1][POLYA_LANES];
+    for (size_t first = 0; first < count; first += POLYA_LANES) {
+        const size_t taken = count - first < POLYA_LANES ? count - first : POLYA_LANES;
+        load_column((const double[]){1}, 0, taken, 0, v[0]);
+        for (size_t j = 0; j < of.last; j++)
+            load_column(rows + first * of.last + j, of.last, taken, 0, v[j + 1]);
+        score_rows(of.factor, of.inverses, of.student, k, of.last, of.last + 1, v, taken,
+                   logs + first);
+    }
+}
+
 static const polya_component component = {
     .abi = POLYA_ABI(polya_component),
     .layout = layout,
@@ -182,6 +198,7 @@ static const polya_component component = {
     .log_marginal = log_marginal,
     .realise = realise,
     .score_member = score_member,
+    .scan = scan,
     .law = law,
 };
 

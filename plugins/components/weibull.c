@@ -35,6 +35,7 @@ static void score(const polya_model *model, polya_clusters clusters, size_t coun
                   const double *row, double *scores)
 {
     const double log_time = log(row[TIME]), event = row[EVENT];
+    const double least = POLYA_LOG_TINY + event; /* a constant would be moved past the exp */
     for (size_t first = 0; first < count; first += POLYA_LANES) {
 #pragma omp simd
         for (size_t lane = 0; lane < POLYA_LANES; lane++) {
@@ -42,7 +43,7 @@ static void score(const polya_model *model, polya_clusters clusters, size_t coun
             const double z = FIELD(SHAPE, k) * (log_time - FIELD(LOG_SCALE, k));
             const double capped = z < MAX_LOG_HAZARD ? z : MAX_LOG_HAZARD;
             scores[k] = event * (FIELD(LOG_SHAPE, k) - log_time + capped) -
-                        exp(capped > POLYA_LOG_TINY ? capped : POLYA_LOG_TINY);
+                        exp(capped > least ? capped : least);
         }
     }
 }

@@ -52,7 +52,10 @@ static const char *footing(const polya_model *model)
 
 static polya_status inputs(const polya_model *model, polya_value *groups)
 {
-    return polya_give(groups, polya_dictionary_keys(&((const crosstab *)model->state)->groups));
+    POLYA_OWNED polya_table *names =
+        polya_dictionary_keys(&((const crosstab *)model->state)->groups);
+    POLYA_NEED(names);
+    return polya_check(model->family->data, polya_wrap(names), groups);
 }
 
 static polya_status distinct_labels(void *self, const polya_value *args, polya_value *result)

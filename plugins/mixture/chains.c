@@ -5,7 +5,7 @@
 #include "polya/work.h"
 #include "posterior.h"
 
-enum { SPLIT_ATTEMPTS = 1, STARTING_ATTEMPTS = 8, RECOUNT_EVERY = 64 };
+enum { STARTING_SPLITS = 8, RECOUNT_EVERY = 64 };
 
 /* Chains run in rounds of about this many reseatings, so that progress can be shown between them.
  */
@@ -40,7 +40,7 @@ static polya_status start_chain(clustering *state, const recipe *plan, sampler *
         POLYA_TRY(polya_poll(0, 0));
         POLYA_TRY(seat_next(state, task));
         if (is_milestone(n))
-            POLYA_TRY(iterate(state, task, STARTING_ATTEMPTS));
+            POLYA_TRY(iterate(state, task, STARTING_SPLITS));
     }
     state->log_weight = state->log_prior = 0;
     return POLYA_OK;
@@ -78,7 +78,7 @@ static polya_status run_round(void *context, size_t chain)
     for (int64_t t = job->from; t < job->to; t++) {
         const size_t done = (size_t)(t + 1);
         const bool kept = t >= 0 && done % job->thin == 0;
-        POLYA_TRY(iterate(state, task, SPLIT_ATTEMPTS));
+        POLYA_TRY(iterate(state, task, 0));
         if (kept || done % RECOUNT_EVERY == 0 || done == job->next.traces->columns)
             recount(state, task->data);
         if (t >= 0)

@@ -8,9 +8,9 @@
 #include "polya/work.h"
 
 /* Observations times clusters times draws, in one pass. */
-#define BUDGET 2e7
+#define BUDGET 1e6
 #define NOTICEABLE 1e-9
-enum { FEWEST_DRAWS = 16, STARTS = 4, MOST_PASSES = 20 };
+enum { FEWEST_DRAWS = 50, STARTS = 4, MOST_PASSES = 20 };
 
 typedef struct problem {
     size_t n, room; /* an estimate has at most `room` clusters */
@@ -169,7 +169,8 @@ static polya_status pose(const posterior *known, partition_loss loss, problem *g
     const size_t n = given->n = known->data.count;
     given->all = known->draws;
     given->room = 2 * most + 8 < n ? 2 * most + 8 : n;
-    POLYA_TRY(select_draws(known, fmax(FEWEST_DRAWS, BUDGET / (double)(n * most)), &given->chosen));
+    const double affordable = fmax(FEWEST_DRAWS, BUDGET / (double)(n * most));
+    POLYA_TRY(select_draws(known, known->exact ? INFINITY : affordable, &given->chosen));
     const size_t used = given->chosen.count;
     POLYA_NEED(given->rows = polya_alloc(n, used * sizeof *given->rows));
     POLYA_NEED(given->gains = polya_alloc(n + 1, sizeof *given->gains));

@@ -13,7 +13,7 @@ const polya_param mixture_params[] = {
                .type = &polya_model_type, .fitted = true},
     [COMPONENT_PARAM] = {"component", "the kind of cluster, such as mixture.normal{like = data}",
                          .interface = &polya_component_interface},
-    [PARTICLES] = {"particles", "how many `update` uses; by default 4096, and fewer for large data",
+    [PARTICLES] = {"particles", "how many `update` uses; by default 2048, and fewer for large data",
                    .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(2 * ISLANDS, MAX_PARTICLES),
                    .optional = true},
     {0},

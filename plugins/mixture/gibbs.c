@@ -4,18 +4,6 @@
 
 enum { POLL_EVERY = 256 };
 
-polya_status sampler_start(sampler *task, const recipe *plan, const dataset *data, polya_rng rng)
-{
-    *task = (sampler){.data = data, .rng = rng};
-    return clustering_start(&task->parts, plan, data->group_names.count);
-}
-
-void sampler_free(sampler *task)
-{
-    clustering_free(&task->parts);
-    polya_free(task->members);
-}
-
 /* The terms that replace the scores are relative to exp(scale), and sum to `total`. */
 typedef struct odds {
     double scale, total;
@@ -38,12 +26,13 @@ static odds exponentiate(const double *weights, double *scores, size_t count)
     }
     const double left = tops[0] > tops[1] ? tops[0] : tops[1];
     const double right = tops[2] > tops[3] ? tops[2] : tops[3], top = left > right ? left : right;
+    const double bottom = top + POLYA_LOG_TINY / 2;
     for (size_t first = 0; first < count; first += POLYA_LANES) {
 #pragma omp simd
         for (size_t lane = 0; lane < POLYA_LANES; lane++) {
             const size_t k = first + lane;
-            const double weight = weights[k], gap = scores[k] - top, capped = gap < 0 ? gap : 0;
-            const double term = weight * exp(capped > POLYA_LOG_TINY ? capped : POLYA_LOG_TINY);
+            const double capped = scores[k] < top ? scores[k] : top;
+            const double term = weights[k] * exp((capped > bottom ? capped : bottom) - top);
             scores[k] = k < count ? term : 0;
             sums[lane] += scores[k];
         }
@@ -219,12 +208,12 @@ static polya_status reseat(clustering *state, sampler *task, size_t i, size_t sl
     return POLYA_OK;
 }
 
-polya_status gibbs_sweep(clustering *state, sampler *task)
+polya_status gibbs_sweep(clustering *state, sampler *task, size_t step)
 {
     const size_t n = member_count(state);
     draw_spares(state, &task->rng);
-    for (size_t i = 0; i < n; i++) {
-        if (i % POLL_EVERY == 0)
+    for (size_t i = polya_random_below(&task->rng, step), visits = 0; i < n; i += step) {
+        if (visits++ % POLL_EVERY == 0)
             POLYA_TRY(polya_poll(0, 0));
         const odds found = weigh_options(state, task, i);
         const size_t slot = choose(state->scores, option_count(state), state->labels[i],
@@ -232,21 +221,5 @@ polya_status gibbs_sweep(clustering *state, sampler *task)
         if (slot != state->labels[i])
             POLYA_TRY(reseat(state, task, i, slot));
     }
-    return POLYA_OK;
-}
-
-polya_status iterate(clustering *state, sampler *task, size_t attempts)
-{
-    const recipe *plan = state->plan;
-    if (plan->hyperparameter_count > 0)
-        POLYA_TRY(update_hyperparameters(state, task));
-    POLYA_TRY(plan->seating.begin(&state->seats, &task->rng));
-    for (size_t a = 0; plan->conjugate && a < attempts; a++)
-        POLYA_TRY(split_or_merge(state, task));
-    POLYA_TRY(gibbs_sweep(state, task));
-    if (!plan->conjugate)
-        POLYA_TRY(update_parameters(state, task));
-    if (plan->seating.end)
-        plan->seating.end(&state->seats, &task->rng);
     return POLYA_OK;
 }

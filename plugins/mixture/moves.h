@@ -8,9 +8,10 @@
 typedef struct sampler {
     const dataset *data;
     polya_rng rng;
-    clustering parts; /* for split-merge, as are the members */
+    clustering parts; /* this and the next two are scratch space for moves of whole clusters */
     uint32_t *members;
-    size_t member_capacity;
+    double *numbers;
+    size_t member_capacity, number_capacity;
     double log_likelihood; /* left by update_parameters */
     rule_memo memo;
 } sampler;
@@ -26,18 +27,24 @@ polya_status seat_next(clustering *state, sampler *task);
 polya_status admit(clustering *state, size_t *slot, const double *row, size_t group,
                    polya_rng *rng);
 
-/* These three come between the seating's `begin` and `end`. */
-polya_status gibbs_sweep(clustering *state, sampler *task);
+/* The next four come between the seating's `begin` and `end`. */
+
+/* Reseats every `step`-th observation, from a random start. */
+polya_status gibbs_sweep(clustering *state, sampler *task, size_t step);
 polya_status split_or_merge(clustering *state, sampler *task);
+polya_status births_and_deaths(clustering *state, sampler *task, size_t tries);
 /* The log density of observation i given the clusters of all the others. */
 double log_density_given_others(clustering *state, sampler *task, size_t i);
+
+/* Whether the prior and the component allow births_and_deaths. */
+bool allows_births(const clustering *state);
 
 /* For a component that is not conjugate. */
 polya_status update_parameters(clustering *state, sampler *task);
 polya_status update_hyperparameters(clustering *state, sampler *task);
 
-/* One of each move that applies, with this many attempts to split or merge. */
-polya_status iterate(clustering *state, sampler *task, size_t attempts);
+/* Every move that applies, so that each observation is reseated at least once. */
+polya_status iterate(clustering *state, sampler *task, size_t extra_splits);
 
 /* Whether a clustering that has just grown to this size is due for moves: 1, 2, 3, 4, 6, 8, 12...
  */

@@ -8,8 +8,8 @@
 #include "posterior.h"
 
 /* Unless told otherwise, particles times observations is near this. */
-#define BUDGET 2e6
-enum { FEWEST_PARTICLES = 128, MOST_PARTICLES = 4096, SPLIT_ATTEMPTS = 2 };
+#define BUDGET 1e6
+enum { FEWEST_PARTICLES = 128, MOST_PARTICLES = 2048 };
 
 polya_rng posterior_stream(const posterior *known, unsigned use, size_t stage, size_t task)
 {
@@ -81,7 +81,7 @@ static polya_status rejuvenate(island *land)
     POLYA_TRY(resample(land));
     for (size_t p = 0; p < land->count; p++) {
         clustering *state = &land->particles[p];
-        POLYA_TRY(iterate(state, land->task, SPLIT_ATTEMPTS));
+        POLYA_TRY(iterate(state, land->task, 0));
         recount(state, land->task->data);
         state->log_weight = log_evidence;
         if (has_latent_rule(state->plan))

@@ -53,9 +53,7 @@ static polya_status ask_probability(const polya_partition_rule *rule, const poly
     return rule->log_probability(prior, &blocks, log_probability);
 }
 
-/* The weight of opening a block, in units in which joining one weighs its size less the discount.
- */
-static double gibbs_open(clustering *state, double n, size_t k)
+double gibbs_open(clustering *state, double n, size_t k)
 {
     rule_note *note = &state->notes[k % 2];
     if (note->n != n || note->k != (double)(int64_t)k) {

@@ -1,10 +1,12 @@
 /* Splitting and merging clusters by sequential allocation (Dahl's sampler). */
 #include "moves.h"
 #include "polya/variates.h"
-#include "polya/work.h"
+#include "polya/vecmath.h"
 
 enum { FIRST = POLYA_FIRST_PART, SECOND = POLYA_SECOND_PART, BOTH = POLYA_BOTH_PARTS };
-enum { POLL_EVERY = 1024 };
+enum { LARGEST_HAND = 256 };
+
+#define LARGEST_GAP 30.0
 
 /* Marks a member that a split has put in the second part. */
 #define IN_SECOND 0x80000000U
@@ -22,74 +24,112 @@ static void add_to_part(sampler *task, size_t part, size_t i)
     count_member(&task->parts, part, row_of(task->data, i), group_of(task->data, i), 1);
 }
 
-/* Lists the members of two clusters, or of one, apart from the anchors. */
-static size_t list_members(const proposal *move, size_t a, size_t b)
+static size_t list_range(const proposal *move, size_t a, size_t b, size_t from, size_t to,
+                         size_t count)
 {
     const uint32_t *labels = move->state->labels;
-    const size_t n = member_count(move->state);
+    const size_t first = move->anchors[FIRST], second = move->anchors[SECOND];
     uint32_t *members = move->task->members;
-    size_t count = 0;
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = from; i < to; i++) {
         members[count] = (uint32_t)i;
-        count += (size_t)(((labels[i] == a) | (labels[i] == b)) & (i != move->anchors[FIRST]) &
-                          (i != move->anchors[SECOND]));
+        count += (size_t)(((labels[i] == a) | (labels[i] == b)) & (i != first) & (i != second));
     }
     return count;
 }
 
-static size_t draw_member(sampler *task, size_t done, size_t count)
+/*
+ * Lists the members of two clusters, or of one, apart from the anchors. The data are shuffled, so
+ * going round from a random place is as good as a new shuffle, and kinder to the cache.
+ */
+static size_t list_members(const proposal *move, size_t a, size_t b)
 {
-    const size_t chosen = done + polya_random_below(&task->rng, count - done);
-    const uint32_t member = task->members[chosen];
-    task->members[chosen] = task->members[done];
-    return task->members[done] = member;
+    const size_t n = member_count(move->state), start = polya_random_below(&move->task->rng, n);
+    return list_range(move, a, b, 0, start, list_range(move, a, b, start, n, 0));
 }
 
-static double chance_of_second(clustering *parts, const double *row)
+/* The log odds of the first part's predictive density against the second's. */
+static void compare_parts(sampler *task, const uint32_t *members, size_t count, double *gaps)
 {
+    clustering *parts = &task->parts;
     const kernel *of = &parts->plan->kernel;
-    of->does.score(of->model, parts->clusters, POLYA_LANES, row, parts->scores);
-    const double gap = parts->scores[FIRST] - parts->scores[SECOND];
-    const double bounded = gap > 30 ? 30 : gap < -30 ? -30 : gap; /* either way stays possible */
-    return parts->seats.sizes[SECOND] /
-           (parts->seats.sizes[SECOND] + parts->seats.sizes[FIRST] * exp(bounded));
+    if (!of->does.scan || count < POLYA_LANES) {
+        for (size_t m = 0; m < count; m++) {
+            of->does.score(of->model, parts->clusters, POLYA_LANES, row_of(task->data, members[m]),
+                           parts->scores);
+            gaps[m] = parts->scores[FIRST] - parts->scores[SECOND];
+        }
+        return;
+    }
+    double seconds[LARGEST_HAND], *rows = task->numbers;
+    for (size_t j = 0; j < of->width; j++)
+        for (size_t m = 0; m < count; m++)
+            rows[m * of->width + j] = row_of(task->data, members[m])[j];
+    of->does.scan(of->model, parts->clusters, FIRST, rows, count, gaps);
+    of->does.scan(of->model, parts->clusters, SECOND, rows, count, seconds);
+    for (size_t m = 0; m < count; m++)
+        gaps[m] -= seconds[m];
+}
+
+/* Turns those odds into chances of the second part. The bound keeps either way possible. */
+POLYA_VECTORIZED
+static void to_chances(double *gaps, size_t count, double size_ratio, double bound)
+{
+#pragma omp simd simdlen(POLYA_LANES)
+    for (size_t m = 0; m < count; m++) {
+        const double raised = gaps[m] > -bound ? gaps[m] : -bound;
+        gaps[m] = 1 / (1 + size_ratio * exp(raised < bound ? raised : bound));
+    }
+}
+
+/* Deals some members under the parts' present laws, and returns the log chance of the deal. */
+static double deal_hand(const proposal *move, bool splitting, uint32_t *members, size_t count)
+{
+    sampler *task = move->task;
+    const double *sizes = task->parts.seats.sizes;
+    double seconds[LARGEST_HAND], chance = 1, log_chance = 0;
+    bool changed[2] = {false, false};
+    compare_parts(task, members, count, seconds);
+    to_chances(seconds, count, sizes[FIRST] / sizes[SECOND], LARGEST_GAP);
+    for (size_t m = 0; m < count; m++) {
+        const size_t part = splitting ? polya_random_uniform(&task->rng) < seconds[m]
+                                      : move->state->labels[members[m]] == move->clusters[SECOND];
+        const double chances[] = {1 - seconds[m], seconds[m]};
+        add_to_part(task, part, members[m]);
+        members[m] |= (uint32_t)part * IN_SECOND;
+        changed[part] = true;
+        chance *= chances[part];
+        if (chance < 1e-200) {
+            log_chance += log(chance);
+            chance = 1;
+        }
+    }
+    for (size_t part = FIRST; part <= SECOND; part++)
+        if (changed[part])
+            derive_cluster(&task->parts, part);
+    return log_chance + log(chance);
 }
 
 /*
- * Deals the members in random order to the anchors' parts: at random for a split, and as they are
- * for a merge. Gives the log probability of the deal, or stops once that is below `floor`. A part's
- * predictive law is renewed only when it has grown by an eighth.
+ * Deals the members to the anchors' parts: at random for a split, and as they are for a merge.
+ * Gives the log chance of the deal, or stops once that is below `floor`. The parts' laws settle as
+ * they grow, so each hand may be an eighth of all before it.
  */
 static polya_status deal(const proposal *move, bool splitting, double floor, double *log_chance)
 {
     sampler *task = move->task;
-    double renew_at[2] = {2, 2}, chance = 1;
     *log_chance = 0;
     for (size_t part = FIRST; part <= SECOND; part++) {
         clear_slot(&task->parts, part);
         add_to_part(task, part, move->anchors[part]);
         derive_cluster(&task->parts, part);
     }
-    for (size_t m = 0; m < move->others && *log_chance >= floor; m++) {
-        const size_t i = draw_member(task, m, move->others);
-        const double second = chance_of_second(&task->parts, row_of(task->data, i));
-        const size_t part = splitting ? polya_random_uniform(&task->rng) < second
-                                      : move->state->labels[i] == move->clusters[SECOND];
-        task->members[m] |= part == SECOND ? IN_SECOND : 0;
-        chance *= part == SECOND ? second : 1 - second;
-        add_to_part(task, part, i);
-        if (task->parts.seats.sizes[part] >= renew_at[part]) {
-            renew_at[part] = 1.125 * task->parts.seats.sizes[part];
-            derive_cluster(&task->parts, part);
-        }
-        if (chance < 1e-10) {
-            *log_chance += log(chance);
-            chance = 1;
-        }
-        if (m % POLL_EVERY == 0)
-            POLYA_TRY(polya_poll(0, 0));
+    for (size_t dealt = 0, count; dealt < move->others && *log_chance >= floor; dealt += count) {
+        count = dealt / 8 < POLYA_LANES ? 1 : dealt / 8 / POLYA_LANES * POLYA_LANES;
+        count = count < LARGEST_HAND ? count : LARGEST_HAND;
+        count = count < move->others - dealt ? count : move->others - dealt;
+        POLYA_TRY(polya_poll(0, 0));
+        *log_chance += deal_hand(move, splitting, task->members + dealt, count);
     }
-    *log_chance += log(chance);
     return POLYA_OK;
 }
 
@@ -168,6 +208,9 @@ polya_status split_or_merge(clustering *state, sampler *task)
     if (n < 2)
         return POLYA_OK;
     POLYA_TRY(polya_reserve(&task->members, &task->member_capacity, n, sizeof *task->members));
+    const kernel *of = &state->plan->kernel;
+    POLYA_TRY(polya_reserve(&task->numbers, &task->number_capacity,
+                            of->does.scan ? LARGEST_HAND * of->width : 0, sizeof *task->numbers));
     const size_t first = polya_random_below(&task->rng, n);
     const size_t second = (first + 1 + polya_random_below(&task->rng, n - 1)) % n;
     proposal move = {

@@ -81,6 +81,14 @@ typedef struct polya_component {
     void (*score_member)(const polya_model *model, polya_clusters clusters, size_t count,
                          const double *row, size_t own, double *scores);
 
+    /*
+     * Optional, with `realise`, for chains that mix far faster on large data. The log densities of
+     * `count` consecutive rows, given the parameters that were drawn for cluster k. For a cluster
+     * without drawn parameters, any finite approximation to `score` will do.
+     */
+    void (*scan)(const polya_model *model, polya_clusters clusters, size_t k, const double *rows,
+                 size_t count, double *logs);
+
     /* The law of a defining field: on the line, without atoms, and independent of the others. */
     const polya_law *(*prior)(const polya_model *model, size_t field);
 

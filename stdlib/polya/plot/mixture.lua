@@ -1,7 +1,7 @@
 -- The pictures of a mixture or a chain, by name.
 local core = require "polya.core"
 
-local MOST_LABELLED, MOST_PANELS, MOST_CELLS = 7, 12, 300
+local MOST_LABELLED, MOST_PANELS, MOST_CELLS = 7, 12, 120
 
 ---@type table<string, fun(model: any, seen: table): table>
 local pictures = {}

@@ -7,7 +7,8 @@
 Test(particles, weights_far_below_underflow_normalize)
 {
     double weights[] = {-5000, -5000 + log(3)};
-    cr_assert_float_eq(polya_normalize_logs(weights, 2, weights), -5000 + log(4), 1e-11);
+    const double log_sum = polya_normalize_logs(weights, 2, weights);
+    cr_assert_float_eq(log_sum, -5000 + log(4), 1e-11);
     cr_assert_float_eq(weights[1], 0.75, 1e-12);
     cr_assert_float_eq(polya_effective_particles(weights, 2), 1.6, 1e-11);
 }
