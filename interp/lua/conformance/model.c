@@ -81,26 +81,42 @@ static polya_status put_gibbs_claims(const polya_model *model, const polya_parti
     return polya_table_put(facts, "mean_open", polya_number(weight));
 }
 
+/* One pair of weights, or one for each draw of the latent state. */
+static polya_status put_weights(const polya_model *model, const polya_spectrum *blocks,
+                                polya_urn urn, double size, size_t draws, polya_table *facts)
+{
+    const polya_partition_rule *rule = polya_ask(model, &polya_partition_interface);
+    POLYA_OWNED polya_array *open = polya_array_new(rule->refresh ? draws : 1);
+    POLYA_OWNED polya_array *join = polya_array_new(rule->refresh ? draws : 1);
+    POLYA_NEED(open && join);
+    for (size_t i = 0; i < open->count; i++) {
+        POLYA_TRY(polya_poll(0, 0));
+        if (rule->refresh)
+            POLYA_TRY(rule->refresh(model, blocks, polya_rng_default(), &urn.latent));
+        open->values[i] = fmax(0, rule->open(model, &urn));
+        join->values[i] = rule->join(model, &urn, size);
+    }
+    POLYA_TRY(polya_table_give(facts, "open", POLYA_STEAL(open)));
+    return polya_table_give(facts, "join", POLYA_STEAL(join));
+}
+
 static polya_status rule_facts(void *self, const polya_value *args, polya_value *result)
 {
-    const polya_model *model = args[0].object;
+    enum { MODEL, PARTITION, K, SIZE, DRAWS };
+    const polya_model *model = args[MODEL].object;
     const polya_partition_rule *rule = polya_ask(model, &polya_partition_interface);
-    const polya_spectrum *blocks = &((const polya_tally *)args[1].object)->spectrum;
-    polya_urn urn = {blocks->n - 1, args[2].number};
-    if (urn.k + args[3].number - 1 > urn.n)
+    const polya_spectrum *blocks = &((const polya_tally *)args[PARTITION].object)->spectrum;
+    const polya_urn urn = {blocks->n - 1, args[K].number};
+    if (urn.k + args[SIZE].number - 1 > urn.n)
         return POLYA_FAIL(POLYA_INVALID, "the partition is too small for that k and size");
     double log_probability;
     POLYA_TRY(rule->log_probability(model, blocks, &log_probability));
-    if (rule->refresh && log_probability > -INFINITY)
-        POLYA_TRY(rule->refresh(model, blocks, polya_rng_default(), &urn.latent));
     polya_table *facts = polya_table_new(0);
     POLYA_TRY(polya_give(result, facts));
     POLYA_TRY(polya_table_put(facts, "log_probability", polya_number(log_probability)));
-    POLYA_TRY(polya_table_put(facts, "random", polya_flag(rule->refresh)));
     POLYA_TRY(polya_table_put(facts, "closed", polya_flag(rule->expected_new || rule->discovery)));
-    POLYA_TRY(polya_table_put(facts, "open", polya_number(rule->open(model, &urn))));
     POLYA_TRY(
-        polya_table_put(facts, "join", polya_number(rule->join(model, &urn, args[3].number))));
+        put_weights(model, blocks, urn, args[SIZE].number, (size_t)args[DRAWS].number, facts));
     return rule->discount ? put_gibbs_claims(model, rule, &urn, facts) : POLYA_OK;
 }
 
@@ -136,7 +152,9 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"model", .interface = &polya_partition_interface},
                   {"partition", .type = &polya_tally_type},
                   {"k", "the blocks of the others", POLYA_INTEGER, .range = POLYA_AT_LEAST(1)},
-                  {"size", "of the block to weigh", POLYA_INTEGER, .range = POLYA_AT_LEAST(1)}),
+                  {"size", "of the block to weigh", POLYA_INTEGER, .range = POLYA_AT_LEAST(1)},
+                  {"draws", "of the latent state", POLYA_INTEGER, .range = POLYA_BETWEEN(0, 1e6),
+                   .fallback = POLYA_DEFAULT(0)}),
      "table",
      rule_facts},
     {0},

@@ -10,12 +10,13 @@ local DRAWS = 200
 ---@param model any
 ---@param sizes integer[]
 ---@param seat integer
----@param weighed? integer the block whose weight is wanted; by default the first
+---@param weighed? integer the block whose weight is wanted, beside that of a new one
 ---@return table
 local function facts_after(model, sizes, seat, weighed)
   local grown = table.move(sizes, 1, #sizes, 1, {})
   grown[seat] = (grown[seat] or 0) + 1
-  return core.rule_facts(model, core.tally.counts(grown), #sizes, sizes[weighed or 1])
+  local partition = core.tally.counts(grown)
+  return core.rule_facts(model, partition, #sizes, sizes[weighed or 1], weighed and DRAWS)
 end
 
 ---@param model any
@@ -33,13 +34,9 @@ end
 ---@param from integer
 ---@return number chance, number standard_error
 local function chance_of_moving(model, sizes, block, from)
-  local chances = {}
-  repeat
-    local facts = facts_after(model, sizes, from, block)
-    local open = math.max(0, facts.open)
-    table.insert(chances, (from == block and open or facts.join) / (open + facts.join))
-    if not facts.random then return chances[1], 0 end
-  until #chances == DRAWS
+  local facts = facts_after(model, sizes, from, block)
+  local chances = (from == block and facts.open or facts.join) / (facts.open + facts.join)
+  if #chances == 1 then return chances[1], 0 end
   return expect.estimate(chances)
 end
 
