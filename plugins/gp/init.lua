@@ -132,6 +132,9 @@ end
 ---@param at? any the inputs to show, on the line; by default the range of the data
 ---@return table
 local function figure(model, at)
+  if core.type(model) ~= "model" or not model.latent then
+    core.raise("figure: needs a Gaussian process, as in m:figure()")
+  end
   local seen, panels = model:data(), {}
   local dimension = core.type(seen.x) == "matrix" and seen.x.columns or 1
   if at and dimension > 1 then core.raise("figure: at is only for inputs on the line") end

@@ -18,6 +18,9 @@ end
 ---@param at? any the inputs to show; by default three length scales or periods each way from 0
 ---@return table
 local function figure(k, at)
+  if not core.implements(k, "kernel") then
+    core.raise("figure: needs a kernel, as in k:figure()")
+  end
   local half = reach(k)
   at = at and core.array(at):sorted()
     or half > 0 and core.array.linspace(-half, half, 401) or core.array.linspace(0, 2, 401)
