@@ -167,7 +167,8 @@ job.run({
   local settled = table_of_rates:where(function(row) return row.figure ~= "5, line" end)
   report:finding(("Over their last decade of n, %d curves have slopes within %.3f of the theory's. "
     .. "Those of Figure 5 on the line are still steeper: their data share the priors' base, so "
-    .. "their atom term is dying out."):format(#settled, (settled.fitted - settled.theory):abs():max()))
+    .. "their atom term is dying out.")
+    :format(#settled, (settled.fitted - settled.theory):abs():max()))
   report:heading("Rates")
   report:text("Dashed lines in Figures 2 to 5 have the theory's slope.")
   report:table("rates", table_of_rates)

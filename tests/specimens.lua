@@ -6,8 +6,8 @@ local function add(name, make, ...)
 end
 
 local X, Y = { 0.1, 0.5, 0.5, 1.2, 2, 2.4 }, { -2.1, -1.9, -2.3, 1.8, 2.2, 2 }
-local POINTS, GROUPS = { { 0, 1 }, { 2, 0.5 }, { 0, 1 }, { -1, 3 } },
-  { "u", "u", "v", "v", "u", "v" }
+local POINTS = { { 0, 1 }, { 2, 0.5 }, { 0, 1 }, { -1, 3 } }
+local GROUPS = { "u", "u", "v", "v", "u", "v" }
 local WORDS, NORMAL = { "a", "b", "a", 7, "007", "a" }, law.normal(0, 2)
 
 add("array", function() return array { 1 / 3, -0.0, 5e-324, 0 / 0, math.huge } end)
@@ -53,16 +53,16 @@ add("law-group", function()
 end)
 
 add("crm", function()
-  return crm.gamma { alpha = 1 } + 2 * crm.gengamma { alpha = 1,
-    sigma = 0.3 } + crm.poisson { alpha = 2 }
-    + crm.inverse_gaussian { alpha = 1 } + crm.beta { mass = 1, concentration = 2 }
+  return crm.gamma { alpha = 1 } + 2 * crm.gengamma { alpha = 1, sigma = 0.3 }
+    + crm.poisson { alpha = 2 } + crm.inverse_gaussian { alpha = 1 }
+    + crm.beta { mass = 1, concentration = 2 }
 end)
 add("crm-stable", function()
   return crm.stable { sigma = 0.5 }:normalized():update(WORDS)
 end, WORDS)
 add("crm-normalized", function()
-  return (crm.gamma { alpha = 1 } + crm.gengamma { alpha = 1,
-    sigma = 0.3 }):normalized():update(WORDS)
+  local sum = crm.gamma { alpha = 1 } + crm.gengamma { alpha = 1, sigma = 0.3 }
+  return sum:normalized():update(WORDS)
 end, WORDS)
 
 add("gp", function()

@@ -5,23 +5,25 @@
 --   ratio    times the speed of `peer`, whose job of the same name (or `peer_job`) is in peers/
 --   seconds  at most
 --   rate     at least, with `per_second`: the function returns the amount of work that it did
+-- With `baseline`, a second setup of our own takes the peer's place.
 -- A peer in R is run as `Rscript FILE JOB`, and its last line has the seconds and the value.
 package.path = "tests/?.lua;" .. package.path
 local check = require "check"
 local clock = require("polya.core").clock
 local only = os.getenv("ONLY") or ""
 
-local function time_ours(job)
+local function time_ours(setup)
   seed(1)
-  local run, times, total, value = job.setup(), {}, 0, nil
-  while #times < 3 or (total < 1 and #times < 1000) do
+  local run, runs, total = setup(), {}, 0
+  while #runs < 3 or (total < 1 and #runs < 1000) do
     local start = clock()
-    value = run()
-    table.insert(times, clock() - start)
-    total = total + times[#times]
+    local value = run()
+    table.insert(runs, { seconds = clock() - start, value = value })
+    total = total + runs[#runs].seconds
   end
-  table.sort(times)
-  return times[(#times + 1) // 2], value
+  table.sort(runs, function(a, b) return a.seconds < b.seconds end)
+  local median = runs[(#runs + 1) // 2]
+  return median.seconds, median.value
 end
 
 local function peer_command(job_file)
@@ -35,6 +37,7 @@ local function peer_command(job_file)
 end
 
 local function time_peer(job, job_file)
+  if job.baseline then return time_ours(job.baseline) end
   local output, code = check.shell(peer_command(job_file) .. " " .. (job.peer_job or job.name))
   local seconds, value = output:match("(%S+)%s+(%S+)%s*$")
   if code == 0 and tonumber(seconds) then return tonumber(seconds), tonumber(value) end
@@ -58,7 +61,7 @@ end
 local ROW = "%-28s %10s  %-14s %10s %9s %10s  %-7s %s"
 
 local function report(job, job_file)
-  local seconds, value = time_ours(job)
+  local seconds, value = time_ours(job.setup)
   local peer_seconds, peer_value, ratio
   if job.peer then peer_seconds, peer_value = time_peer(job, job_file) end
   if peer_seconds then
@@ -85,3 +88,4 @@ for _, job_file in ipairs(arg) do
     end
   end
 end
+if check.folder then check.shell("rm -rf " .. check.quote(check.folder)) end
