@@ -67,6 +67,9 @@ end
 ---```
 ---@param path string
 local function load_plugin(path)
+  if type(path) ~= "string" then
+    core.raise("load_plugin: path must be a string, but is " .. tostring(path))
+  end
   core.load_plugin(path)
   table.insert(core.definitions, { "load_plugin", path })
 end

@@ -46,8 +46,8 @@ local function record_calls(topic)
   debug.sethook(function()
     local called, caller = debug.getinfo(2, "fnrS"), debug.getinfo(3, "S")
     if caller and caller.source == "=example" and is_polyas(called.func) then
-      table.insert(calls, { f = called.func, name = called.name or "?",
-        args = arguments_of(called) })
+      table.insert(calls, { f = called.func, name = called.name or "?", args = arguments_of(called),
+        has_lua_self = called.what == "Lua" and called.namewhat == "method" })
     end
   end, "c")
   local ran, message = pcall(example)
@@ -80,7 +80,8 @@ local function variants_of(call)
   local shift = (declaration.kind == "method" or is_plain(call.args[1]) == false
     and type(call.args[1]) == "table" and core.declaration(call.args[1])) and 1 or 0
   local is_family, variants = declaration.kind == "family", {}
-  for i = 1, math.max(call.args.n + 1, is_family and 0 or #declaration.params + shift) do
+  local first = call.has_lua_self and 2 or 1 -- without its colon, such a method gets Lua's error
+  for i = first, math.max(call.args.n + 1, is_family and 0 or #declaration.params + shift) do
     local given = call.args[i]
     local fields = is_family and declaration.params or (declaration.params[i - shift] or {}).fields
     for _, value in ipairs(HOSTILE) do
