@@ -46,7 +46,7 @@ static void describe(const void *object, FILE *out)
     fputc('}', out);
 }
 
-__attribute__((unused)) static bool equal(const void *a, const void *b)
+static bool equal(const void *a, const void *b)
 {
     bool same;
     return allocation_equal(a, b, &same) == POLYA_OK && same;
@@ -138,5 +138,5 @@ const polya_type allocation_type = {
     .read = read_allocation,
     .sequence = &sequence,
     .methods = allocation_methods,
-    // EQ
+    .equal = equal,
 };

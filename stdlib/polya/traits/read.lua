@@ -79,21 +79,11 @@ local function counts_in(data, name, column, missing_is_zero)
 end
 
 ---@param data any
----@param index? string
-local function refuse_total_row(data, index)
-  if index and is_among(data:column(index)[#data], SUM_WORDS) then
-    job.fail(("line %d looks like a sum of the others: delete it, or give --rows %d")
-      :format(data:line_of(#data), #data - 1))
-  end
-end
-
----@param data any
 ---@param options table
 ---@return any allocation, string layout
 local function read_wide(data, options)
   local index, left_out, names, columns = choose_names(data, options.index), {}, {}, {}
   for _, name in ipairs(options.ignore or {}) do left_out[data:name_of(name)] = true end
-  refuse_total_row(data, index)
   for j, name in ipairs(data:names()) do
     if name ~= index and not left_out[name] then
       if is_among(name, SUM_WORDS) and not options.index then

@@ -1,0 +1,143 @@
+-- Models whose traits are given: frequency models, paintboxes and graphs.
+local check = require "check"
+local support = require "plugins.traits.support"
+
+local A, probability = traits.allocation, support.probability
+local THETA = { { 0.3, 0.2 }, { 0.1, 0.05 }, { 0.4 } }
+local DUSTY = traits.frequency { theta = THETA, dust = { 0.5, 0.25 } }
+local CONSTRAINED = traits.frequency { theta = THETA, dust = { 0.5 }, allowed = { { 1, 1 }, { 2 } } }
+local BOX = traits.paintbox { memberships = {
+  { regular = { 2, 1 }, probability = 0.4 },
+  { regular = { [2] = 1 }, dust = { 2 }, probability = 0.3 },
+  { regular = { 1 }, dust = { 0, 1 }, probability = 0.2 },
+} }
+local GRAPH = traits.graph { weights = { 1, 2, 3, 5 } }
+
+check.test("values computed independently", function()
+  check.close(DUSTY:update(A { { 1, 2, 2 }, { 1 }, { 3, 3 } }):log_evidence(), -8.65390744345, 1e-9)
+  check.close(DUSTY:update(A { { 1 }, { 1 }, { 2, 3 } }):log_evidence(), -7.09002999602, 1e-9)
+  check.close(probability(GRAPH, traits.from_edges({ 1, 2, 3 }, { 2, 3, 1 })), 7566 / 68921, 1e-13)
+  check.close(probability(traits.graph { weights = { 1, 3 }, loops = true }, A { { 1, 1 } }), 10 / 16, 1e-13)
+end)
+
+check.test("probabilities sum to 1, and are consistent under restriction and permutation", function()
+  local all = support.allocations(support.possible_traits(2, 2), 2, 6)
+  for _, model in ipairs {
+    traits.frequency { theta = THETA }, traits.frequency { theta = { { 0.5, 0.5 }, { 0.2 }, { 1 } } },
+    CONSTRAINED, BOX, GRAPH, traits.graph { weights = dp { alpha = 2 }, loops = true },
+  } do
+    local sum, first, examples, traits_expected = 0, {}, {}, 0
+    for _, data in ipairs(all) do
+      local p = probability(model, data)
+      if p > 0 then
+        local key = tostring(data:restrict(1))
+        sum, first[key], examples[key] = sum + p, (first[key] or 0) + p, data:restrict(1)
+        traits_expected = traits_expected + p * data.k
+        check.close(probability(model, data:permute { 2, 1 }), p, 1e-12)
+      end
+    end
+    check.close(sum, 1, 1e-12, tostring(model))
+    check.close(model:expected_new(2), traits_expected, 1e-10)
+    local second = 0
+    for key, p in pairs(first) do
+      check.close(probability(model, examples[key]), p, 1e-12, key)
+      second = second + p * model:update(examples[key]):expected_new(1)
+    end
+    check.close(model:expected_new(1) + second, traits_expected, 1e-10)
+  end
+end)
+
+check.test("P / kappa depends on the profile alone", function()
+  local a, b = A({ { 1, 2 }, { 1, 2 }, { 3, 3 } }, 3), A({ { 1, 2 }, { 2, 3 }, { 1, 1 } }, 3)
+  check.equal(a:profile(), b:profile())
+  check.close(probability(DUSTY, a) / 3, probability(DUSTY, b) / 6, 1e-13)
+  check.close(math.exp(DUSTY:log_etpf(a)), probability(DUSTY, b) / 6, 1e-13)
+end)
+
+check.test("the constraint {{1}} and a paintbox both give Kingman's partitions", function()
+  local box = traits.paintbox { memberships = {
+    { regular = { a = 1 }, probability = 0.5 }, { regular = { b = 1 }, probability = 0.3 },
+    { dust = { 1 }, probability = 0.2 },
+  } }
+  local partition = traits.from_clusters { 1, 2, 1 }
+  local want = 0.5 ^ 2 * (0.3 + 0.2) + 0.3 ^ 2 * (0.5 + 0.2)
+  check.close(probability(box, partition), want, 1e-13)
+  check.close(probability(traits.kingman { 0.5, 0.3 }, partition), want, 1e-13)
+  check.equal(probability(traits.kingman { 0.5, 0.3 }, A { { 1, 1 } }), 0)
+end)
+
+check.test("a feature paintbox of independent features is a frequency model", function()
+  local box = traits.paintbox { memberships = {
+    { regular = { 1, 1 }, probability = 0.12 }, { regular = { 1, 0 }, probability = 0.18 },
+    { regular = { 0, 1 }, probability = 0.28 },
+  } }
+  local data = A({ { 1, 3 }, { 3 } }, 4)
+  check.close(probability(box, data), probability(traits.frequency { theta = { 0.3, 0.4 } }, data), 1e-13)
+end)
+
+check.test("samplers follow the evidence", function()
+  support.check_sampler(DUSTY, 1, A { { 1, 2 }, { 2, 2 } }, 5000)
+  support.check_sampler(CONSTRAINED, 2, A { { 1, 2 }, { 1 }, { 2 } }, 5000)
+  support.check_sampler(BOX, 2, A { { 1, 1 }, { 1 } }, 5000)
+  support.check_sampler(GRAPH, 3, A { { 1, 2 }, { 1 }, { 2 } }, 5000)
+  support.check_sampler(traits.graph { weights = py { alpha = 1, sigma = 0.3 }, loops = true }, 2, A { { 1 }, { 1 } }, 5000)
+end)
+
+check.test("random weights without loops: two edges coincide as often as the weights say", function()
+  seed(1)
+  local weights, want, got = crm.gamma { alpha = 2 }, 0, 0
+  local graph, ends = traits.graph { weights = weights }, dp { alpha = 2 }
+  for _ = 1, 2000 do
+    local w = ends:draw():weights()
+    local squares = (w ^ 2):sum()
+    want = want + 2 * (squares ^ 2 - (w ^ 4):sum()) / (1 - squares) ^ 2 / 2000
+    local sample = graph:sample(2)
+    assert(sample:is_features() and sample.memberships == 4)
+    got = got + (sample.k == 2 and 1 / 2000 or 0)
+  end
+  check.within(got, want, 0.045)
+  check.fails("loops = true", graph.update, graph, A { { 1 }, { 1 } })
+end)
+
+check.test("a graph's popularities can be fitted", function()
+  seed(2)
+  local data = traits.graph { weights = py { alpha = 5, sigma = 0.6 }, loops = true }:sample(5000)
+  local fitted = traits.graph { weights = py { alpha = 1, sigma = 0.2 }, loops = true }:fit(data)
+  check.within(fitted.weights.sigma, 0.6, 0.07)
+end)
+
+check.test("a paintbox may be a function", function()
+  local calls = 0
+  local box = traits.paintbox { memberships = function()
+    calls = calls + 1
+    return { regular = { [1000] = calls }, dust = { 0, calls % 2 } }
+  end }
+  check.equal(box:sample(3), A { { 1, 2, 2, 3, 3, 3 }, { 1, 1 }, { 3, 3 } })
+  check.fails("can only sample", box.update, box, A { { 1 } })
+  check.fails("boom", box.sample, traits.paintbox { memberships = function() error "boom" end }, 1)
+end)
+
+check.test("posteriors survive a file", function()
+  seed(3)
+  for _, model in ipairs { DUSTY, CONSTRAINED, BOX, GRAPH } do
+    local data = model:sample(5)
+    local resumed = support.round_trip(model:update(data:restrict(2))):update(data:slice(3))
+    check.close(resumed:log_evidence(), model:update(data):log_evidence(), 1e-13)
+  end
+end)
+
+check.test("bad probabilities and exponential sums are refused", function()
+  check.fails("theta[2] sum to 1.1", traits.frequency, { theta = { { 0.1 }, { 0.6, 0.5 } } })
+  check.fails("sum to 1.2", traits.paintbox, { memberships = { { probability = 0.6 }, { probability = 0.6 } } })
+  check.fails("memberships[1]: a multiplicity", traits.paintbox, { memberships = { { regular = { 0.5 }, probability = 1 } } })
+  check.fails("has any chance", traits.frequency, { theta = { { 0.5 } }, allowed = { { 1, 1 } } })
+  check.fails("two weights", traits.graph, { weights = { 1 } })
+  check.fails("sum to at most 1", traits.kingman, { 0.7, 0.7 })
+  seed(4)
+  local wide = traits.frequency { theta = array.linspace(0.1, 0.9, 60) }
+  check.fails("the limit is", wide.log_evidence, wide:update(wide:sample(200)))
+  local outcomes = {}
+  for k = 1, 20 do outcomes[k] = { regular = { [k] = 1 }, probability = 0.05 } end
+  local box = traits.paintbox { memberships = outcomes }
+  check.fails("the limit of", box.log_evidence, box:update(box:sample(50)))
+end)
