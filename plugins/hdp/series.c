@@ -17,22 +17,64 @@ static size_t clamp(double x, size_t low, size_t high)
     return (size_t)fmin(fmax(x, (double)low), (double)high);
 }
 
+/* Plain numbers below this are dropped, so sums well above it have lost nothing. */
+#define LOG_DROPPED (-340.0)
+#define LEAST_TRUSTED 1e-125
+
+static double middle_slope(const series *terms)
+{
+    const size_t middle = terms->count / 2;
+    return middle > 0 ? terms->logs[middle] - terms->logs[middle - 1] : 0;
+}
+
+/* Writes the coefficients over exp(slope degree + scale), `step` apart, and returns the scale. */
+static double flatten(const series *terms, double slope, double *plain, ptrdiff_t step)
+{
+    double scale = -INFINITY;
+    for (size_t i = 0; i < terms->count; i++) {
+        const double tilted = terms->logs[i] - slope * (double)i;
+        scale = tilted > scale ? tilted : scale;
+    }
+    for (size_t i = 0; i < terms->count; i++) {
+        const double gap = terms->logs[i] - slope * (double)i - scale;
+        plain[(ptrdiff_t)i * step] = gap > LOG_DROPPED ? exp(gap) : 0;
+    }
+    return scale;
+}
+
+POLYA_VECTORIZED
+static double dot(const double *a, const double *b, size_t count)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+/* With their common slope taken out, most sums fit in plain numbers; the rest are done in logs. */
 polya_status series_multiply(const series *a, const series *b, double low, double high,
                              series *product)
 {
     const size_t least = a->first + b->first, most = least + a->count + b->count - 2;
     product->first = clamp(floor(low), least, most);
     product->count = clamp(ceil(high), product->first, most) - product->first + 1;
-    POLYA_SCRATCH double *terms = polya_alloc(a->count, sizeof *terms);
-    POLYA_NEED(terms && (product->logs = polya_alloc(product->count, sizeof *product->logs)));
+    POLYA_SCRATCH double *terms = polya_alloc(2 * a->count + b->count, sizeof *terms);
+    POLYA_NEED(terms);
+    POLYA_NEED(product->logs = polya_alloc(product->count, sizeof *product->logs));
+    double *plain_a = terms + a->count, *last_of_b = plain_a + a->count + b->count - 1;
+    const double slope = middle_slope(a->count > b->count ? a : b);
+    const double scale = flatten(a, slope, plain_a, 1) + flatten(b, slope, last_of_b, -1);
     for (size_t t = 0; t < product->count; t++) {
-        const size_t sum = product->first + t - least,
-                     from = sum < b->count ? 0 : sum - b->count + 1;
-        const size_t to = sum < a->count ? sum + 1 : a->count;
+        const size_t degree = product->first + t - least;
+        const size_t from = degree < b->count ? 0 : degree - b->count + 1;
+        const size_t to = degree < a->count ? degree + 1 : a->count;
+        const double sum = dot(plain_a + from, last_of_b - (degree - from), to - from);
         POLYA_TRY(polya_poll(0, 0));
-        for (size_t i = from; i < to; i++)
-            terms[i - from] = a->logs[i] + b->logs[sum - i];
-        product->logs[t] = polya_log_sum_exp(terms, to - from);
+        for (size_t i = from; sum < LEAST_TRUSTED && i < to; i++)
+            terms[i - from] = a->logs[i] + b->logs[degree - i];
+        product->logs[t] = sum < LEAST_TRUSTED ? polya_log_sum_exp(terms, to - from)
+                                               : log(sum) + scale + slope * (double)degree;
     }
     return POLYA_OK;
 }
