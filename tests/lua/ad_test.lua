@@ -163,7 +163,8 @@ check.test("the limit of Proposition 20", function()
     check.close(limit, sigma * (priors + distance(normal, truth)), 1e-3)
     assert(limit > previous)
     previous = limit
-    check.close(between(ngg{alpha = 1, sigma = sigma}, dp{alpha = 1}, tally.spectrum{[1] = 1e12}).value,
+    local distinct = tally.spectrum{[1] = 1e12}
+    check.close(between(ngg{alpha = 1, sigma = sigma}, dp{alpha = 1}, distinct).value,
       sigma * (priors + 1), 1e-5)
   end
 end)

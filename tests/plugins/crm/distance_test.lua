@@ -33,7 +33,8 @@ check.test("root finding and panels give the same W*, however the tails cross", 
 end)
 
 check.test("W* is the integral of the gap between the tails", function()
-  local beta, gamma = crm.beta{mass = 2, concentration = 3, sigma = 0.2}, crm.gamma{alpha = 5, rate = 3}
+  local beta = crm.beta{mass = 2, concentration = 3, sigma = 0.2}
+  local gamma = crm.gamma{alpha = 5, rate = 3}
   check.close(distance(beta, gamma), w_star(beta, gamma, 1e-14, 20), 1e-5)
   local poisson = 0.4 * crm.poisson{alpha = 3}
   check.close(distance(poisson, gamma), w_star(poisson, gamma, 1e-9, 20), 1e-3)
@@ -75,7 +76,8 @@ check.test("jumps that depend on the place, against Remark 2", function()
     local x = (i - 0.5) / 500
     local rate = 1 + 3 * x
     places[i], shares[i] = x, 1 / (500 * rate * mean)
-    jumps = jumps + shares[i] * distance(crm.gamma{alpha = mean * rate, rate = rate, base = uniform}, even)
+    local here = crm.gamma{alpha = mean * rate, rate = rate, base = uniform}
+    jumps = jumps + shares[i] * distance(here, even)
   end
   local atoms = (mean + even:mean()) / 2 * distance(law.empirical(places, shares), uniform)
   local got = distance.detail(varying, even)
@@ -87,7 +89,8 @@ check.test("a sum on two bases far apart is two separate problems", function()
   local left, right = law.uniform(0, 1), law.uniform(50, 51)
   local function gamma(rate, base) return crm.gamma{alpha = rate, rate = rate, base = base} end
   local got = distance.detail(gamma(1, left) + gamma(2, right), gamma(1.5, left) + gamma(5, right))
-  local want = distance(gamma(1, left), gamma(1.5, left)) + distance(gamma(2, right), gamma(5, right))
+  local want = distance(gamma(1, left), gamma(1.5, left))
+    + distance(gamma(2, right), gamma(5, right))
   check.within(got.value, want, got.error)
 end)
 
@@ -108,6 +111,7 @@ check.test("the bound for fixed jumps that are not known to be gamma", function(
     want = want + bound * normal:pdf(z) / 5
   end
   check.close(got.value, want, 1e-3)
-  local exact = distance.detail(ngg{alpha = 2, sigma = 0.5}:update(data), dp{alpha = 2}:update(data))
+  local exact = distance.detail(ngg{alpha = 2, sigma = 0.5}:update(data),
+    dp{alpha = 2}:update(data))
   check.close(got.lower, exact.lower, 1e-6)
 end)

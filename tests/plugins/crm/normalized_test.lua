@@ -36,7 +36,8 @@ check.test("holds for tiny alpha and for huge n", function()
   local huge = tally.spectrum{[1] = 1000, [5e11] = 2}
   local ours = crm.gengamma{alpha = 5, sigma = 0.5}:normalized():update(huge)
   local other = dp{alpha = 5}:update(huge)
-  check.close(distance(ours, other), distance(ngg{alpha = 5, sigma = 0.5}:update(huge), other), 1e-6)
+  check.close(distance(ours, other),
+    distance(ngg{alpha = 5, sigma = 0.5}:update(huge), other), 1e-6)
   check.close(crm.gamma{alpha = 1e-8}:normalized():update(data):log_evidence(),
     dp{alpha = 1e-8}:update(data):log_evidence(), 1e-8)
 end)
@@ -57,7 +58,9 @@ check.test("samples follow the partition probabilities", function()
     seen[k] = seen[k] + 1
   end
   local want, chi_square = {0, 0, 0, 0}, 0
-  for _, shape in ipairs(shapes) do want[#shape[1]] = want[#shape[1]] + runs * chance(prior, shape) end
+  for _, shape in ipairs(shapes) do
+    want[#shape[1]] = want[#shape[1]] + runs * chance(prior, shape)
+  end
   for k = 1, 4 do chi_square = chi_square + (seen[k] - want[k]) ^ 2 / want[k] end
   check.within(chi_square, 0, 21.1) -- the 99.99% point
   local half = crm.gengamma{alpha = 1, sigma = 0.5}
