@@ -33,9 +33,9 @@ static void push_documented(lua_State *L, const char *kind, const char *name, co
 
 static void set_accepts(lua_State *L, const polya_param *param)
 {
-    static const char *const names[] = {"number", "integer", "flag",     "text",     "array",
-                                        "matrix", "labels",  "table",    "callback", "any",
-                                        "or_one", "whole",   "unchecked"};
+    static const char *const names[] = {"number", "integer", "flag",      "text",         "array",
+                                        "matrix", "labels",  "table",     "callback",     "any",
+                                        "or_one", "whole",   "unchecked", "known_if_list"};
     lua_newtable(L);
     for (size_t bit = 0; bit < POLYA_COUNT(names); bit++)
         if (param->accepts >> bit & 1)

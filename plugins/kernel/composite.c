@@ -188,5 +188,6 @@ const polya_family kernel_product = {
     .hidden = true,
     .interfaces = KERNEL_INTERFACE(table),
     .init = check_parts,
+    .common_factor = "variance",
     .title = title,
 };

@@ -72,6 +72,16 @@ local function choose_repeats(options, is_tally)
   return whole --[[@as integer]]
 end
 
+---A parameter that lists one value for each observation follows the order given.
+---@param model any
+local function refuse_to_shuffle(model)
+  for _, param in ipairs(core.declaration(model).params) do
+    if param.accepts.known_if_list and core.type(model[param.name]) == "array" then
+      refuse("%s has a value for each observation, so their order cannot be random", param.name)
+    end
+  end
+end
+
 ---@alias merging.Visit fun(index: integer, a: any, b: any)
 
 ---@param columns any[]
@@ -175,6 +185,8 @@ local function measure_orders(a, b, columns, sizes, repeats, ruler)
     walk_in_order(a, b, columns, sizes, visit)
     return rows
   end
+  refuse_to_shuffle(a)
+  refuse_to_shuffle(b)
   if needs_only_counts(a, b, columns[1]) then
     columns = { core.tally.spectrum(core.tally(columns[1])) }
   end

@@ -80,20 +80,46 @@ static bool is_among(const char *name, const polya_table *names)
     return false;
 }
 
+/* The first free coordinate with this name, or NULL. */
+static polya_coordinate *find_free(polya_coordinate *from, const polya_coordinate *end,
+                                   const char *name)
+{
+    for (; from < end; from++)
+        if (!from->fixed && strcmp(from->owner->family->params[from->param].name, name) == 0)
+            return from;
+    return NULL;
+}
+
+/* Fixes what the family says that the evidence cannot tell; `last` is its last parameter's. */
+static void fix_redundant(const polya_family *family, polya_coordinate *first,
+                          polya_coordinate *last, const polya_coordinate *end)
+{
+    polya_coordinate *found;
+    for (const char *const *name = family->unfitted; name && *name; name++)
+        while ((found = find_free(first, end, *name)))
+            found->fixed = true;
+    if (family->common_factor && find_free(first, last, family->common_factor) &&
+        (found = find_free(last, end, family->common_factor)))
+        found->fixed = true;
+}
+
 static polya_coordinate *locate(const polya_model *model, const polya_table *fixed, bool all_fixed,
-                                polya_coordinate *next)
+                                polya_coordinate *first)
 {
     const polya_param *params = model->family->params;
+    polya_coordinate *next = first, *last = first;
     for (size_t i = 0; params && params[i].name; i++) {
         const bool is_fixed = all_fixed || is_among(params[i].name, fixed);
         if (!is_fitted(model, i))
             continue;
+        last = next;
         if (polya_as(model->params[i], &polya_model_type))
             next = locate(model->params[i].object, fixed, is_fixed, next);
         else
             for (size_t left = numbers_in(model->params[i], NULL); left > 0; left--)
                 *next++ = (polya_coordinate){model, i, is_fixed};
     }
+    fix_redundant(model->family, first, last, next);
     return next;
 }
 
@@ -134,10 +160,6 @@ polya_status polya_locate_coordinates(const polya_model *model, const polya_tabl
             return polya_refuse_name("parameter", name ? name : polya_show(fixed->items[i]).text,
                                      list.names, list.count);
     }
-    const polya_coordinate *end = locate(model, fixed, false, coordinates);
-    for (const char *const *name = model->family->unfitted; name && *name; name++)
-        for (polya_coordinate *each = coordinates; each < end; each++)
-            if (strcmp(each->owner->family->params[each->param].name, *name) == 0)
-                each->fixed = true;
+    locate(model, fixed, false, coordinates);
     return POLYA_OK;
 }

@@ -83,6 +83,9 @@ struct polya_family {
     /* Names that `fit` leaves alone in nested models, since the evidence does not depend on them.
      */
     const char *const *unfitted;
+    /* For a product of two nested models, the name of the scale that only one of them needs free.
+     */
+    const char *common_factor;
     /* From how many of the best starting points to search; by default one. */
     size_t (*searches)(const polya_model *posterior);
     /* Fails with POLYA_UNDEFINED if the data that the model saw give no optimum. */

@@ -132,3 +132,16 @@ check.test("a steep period does not stall the search along the other axes", func
   local m = gp { kernel = kernel.rbf {} + kernel.periodic {} }:fit(t, y)
   check.within(m:prior():fit(t, y, { fixed = { "period" } }):log_evidence(), m:log_evidence(), 1e-3)
 end)
+
+check.test("a product of kernels fits one variance", function()
+  local t = array.linspace(0, 10, 40)
+  local prior = gp { kernel = kernel.rbf {} * kernel.linear { variance = 2 } }
+  local ranking = compare({ only = prior }, t, noisy(t * t:map(math.sin), 0.1), { fit = true })
+  check.equal(ranking.parameters[1], 4) -- a length scale, a variance, the noise and the mean
+  check.equal(ranking:posterior().kernel.right.variance, 2)
+end)
+
+check.test("a list of noise levels cannot be shuffled apart from its rows", function()
+  local prior = gp { kernel = kernel.rbf {}, noise_sd = { 1, 2, 3 } }
+  check.fails("cannot be random", merging, prior, prior, { 1, 2, 3 }, { 1, 2, 3 }, { repeats = 2 })
+end)
