@@ -1,117 +1,209 @@
 /*
- * Along a run of cells at one level, the cost's slope in that level is the length on which F is
- * below it, less the length on which F is above it, plus the slope of the variation. So the best
- * level is a kind of median, which Newton's method finds with F taken as a parabola on each cell.
+ * The best g is a chain of flats, and between them it follows F. The cost's slope in a flat's level
+ * is the length on which F is below it, less the length on which F is above it, plus the slope of
+ * the variation. So the level is a kind of median, which Newton's method finds with F taken as a
+ * parabola on each cell. The staircase tells where g rises and where it falls, and flats that come
+ * out in the wrong order are pooled, as in isotonic regression.
  */
 #include "core/transport/polish.h"
 
-enum { MOST_STEPS = 30 };
+enum { MOST_STEPS = 30, VISITS_PER_CELL = 100 };
 
-/* Cells `first` to `last`, and the levels of g before them, on them and after them. */
-typedef struct run {
-    const cell *first, *last;
-    double before, level, after;
-    bool has_previous, has_next;
-} run;
+/*
+ * It covers the cells from `start` up to `end`, perhaps none, and reaches into the ramps on either
+ * side as far as where F crosses its level. A ramp is a stretch on which F only moves as g does.
+ */
+typedef struct flat {
+    const cell *start, *end;
+    double level;
+    double in, out; /* 1 where g rises, -1 where it falls, 0 if it stays at 0 or at the total */
+} flat;
+
+typedef struct polisher {
+    const cell *start, *end;
+    double scale, negligible;
+    ptrdiff_t visits_left; /* keeps the time linear, however the flats pool */
+    flat *top;             /* of a stack, whose bottom is the level 0 */
+} polisher;
 
 typedef struct derivatives {
     double slope, curvature;
+    double slack;            /* the slope may differ by this much, where F lies along the level */
+    const cell *start, *end; /* the cells that had a say */
 } derivatives;
 
-/* Adds the part of a cell to the left of where F crosses the level, or to the right, or both. */
-static inline void add_cell(const cell *c, double level, bool left, bool right, derivatives *sum)
+static inline bool moves(const cell *c, double direction)
 {
-    const double rise = c->last - c->first,
-                 width = c->last > c->first ? c->high - c->low : c->low - c->high;
-    double crossing = (level > c->first) == (rise > 0);
-    if ((c->first - level) * copysign(1, c->last - level) < 0) {
-        crossing_guess guess = cell_guess_crossing(c, level);
-        if (guess.is_rough)
-            guess = cell_mend_guess(c, level, guess);
-        crossing = guess.place;
-        sum->curvature += (left + right) * width * guess.rate;
+    return direction * (c->last - c->first) > 0;
+}
+
+/* Whether the atom just before the cell, if any, goes against the direction. */
+static inline bool jumps_against(const cell *c, double direction)
+{
+    return direction * (c->offset - c[-1].offset) < 0;
+}
+
+/* The share of the cell on which F is below the level; `rate` grows by how fast that length does. */
+static inline double share_below(const cell *c, double level, double *rate)
+{
+    if (level <= lesser(c->first, c->last))
+        return 0;
+    if (level >= greater(c->first, c->last))
+        return 1;
+    crossing_guess guess = cell_guess_crossing(c, level);
+    if (guess.is_rough)
+        guess = cell_mend_guess(c, level, guess);
+    *rate += (c->high - c->low) * fabs(guess.rate);
+    return c->last > c->first ? guess.place : 1 - guess.place;
+}
+
+/* Adds the part of a ramp's cell that is above the level, or below it. True if that is all of it. */
+static inline bool add_ramp_cell(const cell *c, double level, bool above, derivatives *sum)
+{
+    const double share = share_below(c, level, &sum->curvature) - above;
+    sum->slope += share * (c->high - c->low);
+    return fabs(share) == 1;
+}
+
+static inline void add_ramps(const polisher *work, const flat *it, derivatives *sum)
+{
+    while (sum->start > work->start && moves(sum->start - 1, it->in) &&
+           (sum->start == it->start || !jumps_against(sum->start, it->in)) &&
+           add_ramp_cell(--sum->start, it->level, it->in > 0, sum))
+        continue;
+    while (sum->end < work->end && moves(sum->end, it->out) &&
+           (sum->end == it->end || !jumps_against(sum->end, it->out)) &&
+           add_ramp_cell(sum->end++, it->level, it->out < 0, sum))
+        continue;
+}
+
+static inline derivatives differentiate(const polisher *work, const flat *it)
+{
+    derivatives sum = {(it->in - it->out) * work->scale, 0, 0, it->start, it->end};
+    for (const cell *c = it->start; c < it->end; c++) {
+        if (c->first == it->level && c->last == it->level)
+            sum.slack += c->high - c->low;
+        else
+            sum.slope += (2 * share_below(c, it->level, &sum.curvature) - 1) * (c->high - c->low);
     }
-    sum->slope += width * (left * crossing - right * (1 - crossing));
-}
-
-static bool moves_with(const cell *c, double from, double to)
-{
-    return (c->last > c->first) == (to > from);
-}
-
-/* Where F moves as g does, g follows it for nothing, and the run starts or ends at the crossing. */
-static derivatives differentiate(const run *cells, double level, double scale)
-{
-    const double sides =
-        copysign(1, cells->level - cells->before) + copysign(1, cells->level - cells->after);
-    derivatives sum = {sides * scale, 0};
-    const bool enters_freely = moves_with(cells->first, cells->before, cells->level);
-    const bool leaves_freely = moves_with(cells->last, cells->level, cells->after);
-    for (const cell *c = cells->first; c <= cells->last; c++)
-        add_cell(c, level, c > cells->first || !enters_freely, c < cells->last || !leaves_freely,
-                 &sum);
-    if (cells->has_previous && moves_with(cells->first - 1, cells->before, cells->level))
-        add_cell(cells->first - 1, level, false, true, &sum);
-    if (cells->has_next && moves_with(cells->last + 1, cells->level, cells->after))
-        add_cell(cells->last + 1, level, true, false, &sum);
+    sum.curvature *= 2;
+    add_ramps(work, it, &sum);
     return sum;
 }
 
-/* The range of F on the run, cut off at the levels beside it. False if the level cannot move. */
-static bool find_room(const run *cells, double *low, double *high)
+/* The slope changes only within cells, so the next try is a cell's mean if one is in the bracket. */
+static double probe(const derivatives *at, double level, double low, double high)
 {
-    *low = *high = cells->level;
-    for (const cell *c = cells->first; c <= cells->last; c++) {
-        if (c->first == cells->level && c->last == cells->level)
-            return false;
-        *low = lesser(*low, lesser(c->first, c->last));
-        *high = greater(*high, greater(c->first, c->last));
+    const double target = isfinite(high - low) ? low / 2 + high / 2 : level;
+    double best = target, least = INFINITY;
+    for (const cell *c = at->start; c < at->end; c++) {
+        if (c->mean > low && c->mean < high && fabs(c->mean - target) < least) {
+            least = fabs(c->mean - target);
+            best = c->mean;
+        }
     }
-    for (int side = 0; side < 2; side++) {
-        const double beside = side ? cells->after : cells->before;
-        *low = beside <= cells->level ? greater(*low, beside) : *low;
-        *high = beside >= cells->level ? lesser(*high, beside) : *high;
-    }
-    return *low < cells->level && cells->level < *high;
+    return best;
 }
 
-static double best_level(const run *cells, double scale, double negligible)
+static void find_level(polisher *work, flat *it)
 {
-    double low, high, level = cells->level;
-    if (!find_room(cells, &low, &high))
-        return level;
-    for (int steps = 0; steps < MOST_STEPS; steps++) {
-        const derivatives at = differentiate(cells, level, scale);
-        if (fabs(at.slope) * (high - low) <= negligible)
-            break;
+    double low = -INFINITY, high = INFINITY;
+    for (int steps = 0; steps < MOST_STEPS && work->visits_left > 0; steps++) {
+        const derivatives at = differentiate(work, it);
+        const double level = it->level, excess = fabs(at.slope) - at.slack;
+        work->visits_left -= at.end - at.start;
         *(at.slope < 0 ? &low : &high) = level;
-        const double newton = level - at.slope / at.curvature;
-        const bool is_inside = newton > low && newton < high;
-        level = is_inside ? newton : low / 2 + high / 2;
-        if (is_inside &&
-            fabs(at.slope) < 1e-3 * lesser(scale, cells->last->high - cells->first->low))
-            break;
+        if (excess <= 0 || excess * (high - low) <= work->negligible)
+            return;
+        const double step = at.slope / at.curvature;
+        const bool is_inside = level - step > low && level - step < high;
+        it->level = is_inside ? level - step : probe(&at, level, low, high);
+        if (it->level == level || (is_inside && excess * fabs(step) <= work->negligible &&
+                                   excess < 1e-2 * (at.end[-1].high - at.start->low)))
+            return;
     }
-    return level;
 }
 
-void polish_levels(const cell_list *list, double scale, double negligible, double *levels)
+static void push_flat(polisher *work, flat it)
 {
+    for (;;) {
+        if (it.in != 0 && it.out != 0)
+            find_level(work, &it);
+        const flat *before = work->top;
+        if (it.in * (it.level - before->level) >= 0 || (before->in == 0 && it.out == 0))
+            break;
+        if (before->in == 0) {
+            *work->top = (flat){before->start, it.end, before->level, 0, it.out};
+            return;
+        }
+        if (it.out != 0 && before->end - before->start > it.end - it.start)
+            it.level = before->level;
+        it.start = before->start;
+        it.in = before->in;
+        work->top--;
+    }
+    *++work->top = it;
+}
+
+/* Pushes what is left of a run of the staircase, once the ramps at its ends are taken off. */
+static void push_run(polisher *work, const flat *run)
+{
+    flat it = *run;
+    while (it.start < it.end && moves(it.start, it.in) &&
+           (it.start == run->start || !jumps_against(it.start, it.in)))
+        it.start++;
+    if (it.start == it.end && it.in == it.out)
+        return;
+    while (it.end > it.start && moves(it.end - 1, it.out) &&
+           (it.end == run->end || !jumps_against(it.end, it.out)))
+        it.end--;
+    push_flat(work, it);
+}
+
+/* Where an atom breaks a ramp, g cannot follow F, though the staircase may not show it. */
+static void push_break(polisher *work, const cell *c, double direction)
+{
+    if (c > work->start && moves(c - 1, direction) && moves(c, direction) &&
+        jumps_against(c, direction))
+        push_flat(work, (flat){c, c, c[-1].last / 2 + c->first / 2, direction, direction});
+}
+
+static inline double direction_of(double from, double to)
+{
+    return (to > from) - (to < from);
+}
+
+static void push_staircase(polisher *work, const cell_list *list, const double *levels)
+{
+    double in = direction_of(0, levels[0]);
     for (size_t first = 0, end; first < list->count; first = end) {
         for (end = first + 1; end < list->count && levels[end] == levels[first];)
             end++;
-        const run cells = {list->cells + first,
-                           list->cells + end - 1,
-                           first > 0 ? levels[first - 1] : 0,
-                           levels[first],
-                           end < list->count ? levels[end] : list->total,
-                           first > 0,
-                           end < list->count};
-        const bool follows = end == first + 1 &&
-                             moves_with(cells.first, cells.before, cells.level) &&
-                             moves_with(cells.last, cells.level, cells.after);
-        const double level = follows ? cells.level : best_level(&cells, scale, negligible);
-        for (size_t i = first; i < end; i++)
-            levels[i] = level;
+        const double out =
+            direction_of(levels[first], end < list->count ? levels[end] : list->total);
+        push_break(work, list->cells + first, in);
+        push_run(work, &(flat){list->cells + first, list->cells + end, levels[first], in, out});
+        in = out;
     }
+    push_flat(work, (flat){work->end, work->end, list->total, in, 0});
+}
+
+polya_status polish_levels(const cell_list *list, const double *levels, double scale,
+                           double negligible, band *bands)
+{
+    POLYA_SCRATCH flat *flats = polya_alloc(2 * list->count + 2, sizeof *flats);
+    POLYA_NEED(flats);
+    const cell *c = list->cells;
+    flats[0] = (flat){c, c};
+    polisher work = {
+        c, c + list->count, scale, negligible, VISITS_PER_CELL * (ptrdiff_t)list->count, flats};
+    push_staircase(&work, list, levels);
+    double before = 0;
+    for (const flat *it = flats; it <= work.top; before = it++->level) {
+        for (; c < it->start; c++)
+            *bands++ = (band){lesser(before, it->level), greater(before, it->level)};
+        for (; c < it->end; c++)
+            *bands++ = (band){it->level, it->level};
+    }
+    return POLYA_OK;
 }

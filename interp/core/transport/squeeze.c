@@ -1,9 +1,9 @@
 /*
  * Replacing F by its mean on each cell gives a staircase, whose norm is a lower bound: it allows
- * only the test functions that are linear on each cell. Any levels, bent to follow F where that
- * adds no variation, are a candidate g for F itself, and so give an upper bound. The best test
- * function turns just where F crosses the best g, so cutting the cells there draws the bounds
- * together fast. When it slows, a round cuts the cells that hold the gap into equal parts instead.
+ * only the test functions that are linear on each cell. Any g gives an upper bound, and the
+ * staircase's levels, once polished, give nearly the best. The best test function turns just where
+ * F crosses the best g, so cutting the cells there draws the bounds together fast. When it slows,
+ * a round takes the levels as they are, and cuts the cells that hold the gap into equal parts.
  */
 #include "core/transport/squeeze.h"
 
@@ -13,7 +13,11 @@
 #include "core/transport/staircase.h"
 #include "polya/work.h"
 
-enum { PARTS = 6, MOST_ROUNDS = 200, GOOD_PROGRESS = 100 };
+enum { PARTS = 6, MOST_ROUNDS = 200, GOOD_PROGRESS = 20 };
+
+/* The last digits can cost ten times the first, so a long job settles for fewer. */
+#define LONG_JOB 1e6 /* cells, over all rounds */
+#define LONG_JOB_TOLERANCE 2e-7
 
 /* What pricing g learns of a cell. */
 typedef struct finding {
@@ -49,34 +53,38 @@ static inline double cost_beyond(const cell *c, double limit, bool above, double
     return lesser(area / scale, 2 * greater(first, last));
 }
 
-/* On its way from `start` through the level to `end`, g is F held between a floor and a ceiling. */
-static inline double price_cell(const cell *c, double start, double level, double end, double scale,
-                                finding *found)
-{
-    const bool rising = c->last > c->first;
-    const double floor = lesser(rising ? start : end, level);
-    const double ceiling = greater(rising ? end : start, level);
-    const double cost = cost_beyond(c, floor, false, scale, &found->crossings[!rising]) +
-                        cost_beyond(c, ceiling, true, scale, &found->crossings[rising]);
-    found->gap = cost - lesser((c->high - c->low) / scale, 2) * fabs(c->mean - level);
-    return cost;
-}
-
-static double upper_bound(const cell_list *list, const double *levels, double scale,
-                          finding *findings)
+/* The staircase's own levels, bent to follow F where that adds no variation. */
+static void bend_levels(const cell_list *list, const double *levels, band *bands)
 {
     const cell *cells = list->cells;
-    double cost = fabs(levels[0]), start = join(0, 0, levels[0], cells[0].first).entering;
+    double start = join(0, 0, levels[0], cells[0].first).entering;
     for (size_t i = 0; i < list->count; i++) {
-        const bool is_last = i + 1 == list->count;
-        const double next_level = is_last ? list->total : levels[i + 1];
-        const junction next =
-            join(levels[i], cells[i].last, next_level, is_last ? list->total : cells[i + 1].first);
-        cost += fabs(next_level - levels[i]) +
-                price_cell(&cells[i], start, levels[i], next.leaving, scale, &findings[i]);
+        const bool is_last = i + 1 == list->count, rising = cells[i].last > cells[i].first;
+        const junction next = join(levels[i], cells[i].last, is_last ? list->total : levels[i + 1],
+                                   is_last ? list->total : cells[i + 1].first);
+        bands[i] = (band){lesser(rising ? start : next.leaving, levels[i]),
+                          greater(rising ? next.leaving : start, levels[i])};
         start = next.entering;
     }
-    return cost;
+}
+
+static double upper_bound(const cell_list *list, const double *levels, const band *bands,
+                          double scale, finding *findings)
+{
+    double cost = 0, g = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const cell *c = &list->cells[i];
+        const bool rising = c->last > c->first;
+        const double floor = bands[i].floor, ceiling = bands[i].ceiling;
+        const double start = clamp(c->first, floor, ceiling), end = clamp(c->last, floor, ceiling);
+        const double carried = cost_beyond(c, floor, false, scale, &findings[i].crossings[!rising]) +
+                               cost_beyond(c, ceiling, true, scale, &findings[i].crossings[rising]);
+        findings[i].gap =
+            carried - lesser((c->high - c->low) / scale, 2) * fabs(c->mean - levels[i]);
+        cost += carried + fabs(start - g) + fabs(end - start);
+        g = end;
+    }
+    return cost + fabs(list->total - g);
 }
 
 static polya_status lower_bound(const cell_list *list, double scale, double *levels, double *lower)
@@ -100,8 +108,7 @@ typedef struct cutting {
 /* About what the lower bound gains by a cut at a crossing, times the scale. */
 static inline double gain(const cell *c, double x)
 {
-    const double margin = lesser(x - c->low, c->high - x);
-    return margin * margin * fabs(c->last - c->first) / (c->high - c->low);
+    return lesser(x - c->low, c->high - x) * fabs(c->last - c->first) / 2;
 }
 
 static inline size_t choose_cuts(const cell *c, const finding *found, cutting how,
@@ -162,7 +169,8 @@ static polya_status play_round(cell_list *list, double scale, accuracy wanted, b
     const size_t count = list->count;
     POLYA_SCRATCH double *levels = polya_alloc(count, sizeof *levels);
     POLYA_SCRATCH finding *findings = polya_alloc(count, sizeof *findings);
-    POLYA_NEED(levels && findings);
+    POLYA_SCRATCH band *bands = polya_alloc(count, sizeof *bands);
+    POLYA_NEED(levels && findings && bands);
     POLYA_TRY(lower_bound(list, scale, levels, &known->lower));
     const double allowed =
         (2 * wanted.relative + (double)count * DBL_EPSILON) * known->lower + wanted.absolute;
@@ -173,8 +181,10 @@ static polya_status play_round(cell_list *list, double scale, accuracy wanted, b
     known->has_polished = polished;
     if (gap > allowed) {
         if (polished)
-            polish_levels(list, scale, negligible, levels);
-        known->upper = lesser(known->upper, upper_bound(list, levels, scale, findings));
+            POLYA_TRY(polish_levels(list, levels, scale, negligible, bands));
+        else
+            bend_levels(list, levels, bands);
+        known->upper = lesser(known->upper, upper_bound(list, levels, bands, scale, findings));
     }
     known->is_done = !(known->upper - known->lower > allowed);
     if (known->is_done)
@@ -189,7 +199,11 @@ static polya_status play_round(cell_list *list, double scale, accuracy wanted, b
 polya_status squeeze_norm(cell_list *list, double scale, accuracy wanted, estimate *norm)
 {
     bounds known = {0, INFINITY, INFINITY};
+    double effort = 0;
     for (int round = 0; round < MOST_ROUNDS && !known.is_done; round++) {
+        effort += (double)list->count;
+        if (effort > LONG_JOB)
+            wanted.relative = greater(wanted.relative, LONG_JOB_TOLERANCE);
         POLYA_TRY(play_round(list, scale, wanted, &known));
         POLYA_TRY(polya_poll(0, 0));
     }
