@@ -4,15 +4,26 @@
 #include "core/law/ladder.h"
 #include "core/law/laws.h"
 #include "core/law/student_tail.h"
+#include "polya/sort.h"
 #include "polya/variates.h"
 
-enum { BLOCK = 512, COLUMNS = 7 };
+enum { BLOCK = 512, COLUMNS = 7, GROUP = 32 };
+
+/* In scales: this far out a normal tail is under 1e-290, where erfc is slow; and under 1e-17. */
+#define NO_TAIL 36.5
+#define NO_SHARE 8.5
+
+/* GROUP neighbouring normal components, which from afar count wholly or not at all. */
+typedef struct group {
+    double low, high, widest, weight;
+} group;
 
 typedef struct bell_mixture {
     polya_law law;
     size_t count;
-    double *weights, *locations, *scales, *df; /* as given; df is NULL for normal components */
+    double *weights, *locations, *scales, *df; /* by location; df is NULL if they are normal */
     double *inverse_scales, *log_peaks, *tail_factors;
+    group *groups;
     polya_ladder ladder;
     double centre, spread; /* roughly, for a first guess at a quantile */
 } bell_mixture;
@@ -21,12 +32,12 @@ static polya_status check_component(const bell_mixture *self, size_t i)
 {
     if (!(isfinite(self->locations[i]) && isnormal(self->scales[i]) && self->scales[i] > 0))
         return POLYA_FAIL(POLYA_INVALID,
-                          "component %zu has location %g and scale %g, but both must be finite and "
+                          "a component has location %g and scale %g, but both must be finite and "
                           "the scale positive",
-                          i + 1, self->locations[i], self->scales[i]);
+                          self->locations[i], self->scales[i]);
     if (self->df && !(self->df[i] >= POLYA_MIN_DF && self->df[i] <= POLYA_MAX_DF))
-        return POLYA_FAIL(POLYA_INVALID, "component %zu has df = %g, but it must be from %g to %g",
-                          i + 1, self->df[i], POLYA_MIN_DF, POLYA_MAX_DF);
+        return POLYA_FAIL(POLYA_INVALID, "a component has df = %g, but it must be from %g to %g",
+                          self->df[i], POLYA_MIN_DF, POLYA_MAX_DF);
     return POLYA_OK;
 }
 
@@ -48,25 +59,43 @@ static polya_status derive_columns(bell_mixture *self)
     return POLYA_OK;
 }
 
+static polya_status gather_groups(bell_mixture *self)
+{
+    POLYA_NEED(self->groups = polya_alloc_zeroed(self->count / GROUP + 1, sizeof(group)));
+    for (size_t i = 0; i < self->count; i++) {
+        group *near = &self->groups[i / GROUP];
+        *near = (group){self->locations[i - i % GROUP], self->locations[i],
+                        fmax(near->widest, self->scales[i]), near->weight + self->weights[i]};
+    }
+    return POLYA_OK;
+}
+
 polya_status polya_law_bell_mixture(const double *df, const double *locations, const double *scales,
                                     const double *weights, size_t count, polya_law **law)
 {
     POLYA_OWNED bell_mixture *self = polya_object_new(&polya_bell_mixture_type, sizeof *self);
-    POLYA_NEED(self);
+    POLYA_SCRATCH size_t *order = polya_alloc(count, sizeof *order);
+    POLYA_NEED(self && order);
     self->law.dimension = 1;
     self->count = count;
     double *block = self->weights = polya_alloc(count, COLUMNS * sizeof *block);
     POLYA_NEED(block);
-    for (size_t i = 0; i < count; i++)
-        self->weights[i] = weights ? weights[i] : 1;
-    POLYA_TRY(polya_ladder_build(&self->ladder, self->weights, count));
-    self->locations = memcpy(block + count, locations, count * sizeof *block);
-    self->scales = memcpy(block + 2 * count, scales, count * sizeof *block);
-    self->df = df ? memcpy(block + 3 * count, df, count * sizeof *block) : NULL;
+    self->locations = block + count;
+    self->scales = block + 2 * count;
+    self->df = df ? block + 3 * count : NULL;
     self->inverse_scales = block + 4 * count;
     self->log_peaks = block + 5 * count;
     self->tail_factors = block + 6 * count;
+    POLYA_TRY(polya_argsort(locations, count, order, self->locations));
+    for (size_t i = 0; i < count; i++) {
+        self->weights[i] = weights ? weights[order[i]] : 1;
+        self->scales[i] = scales[order[i]];
+        if (df)
+            self->df[i] = df[order[i]];
+    }
+    POLYA_TRY(polya_ladder_build(&self->ladder, self->weights, count));
     POLYA_TRY(derive_columns(self));
+    POLYA_TRY(gather_groups(self));
     *law = &POLYA_STEAL(self)->law;
     return POLYA_OK;
 }
@@ -111,20 +140,37 @@ static double log_pdf(const polya_law *law, const double *point)
     return sum;
 }
 
-/* The weight above x if `side` is 1, and below it if -1. */
-POLYA_VECTORIZED static double normal_weight_beyond(const bell_mixture *self, double x, double side)
+/* The weight above x if `side` is 1, and below it if -1, of the components from `first` to `end`. */
+POLYA_VECTORIZED static double normal_tails(const bell_mixture *self, size_t first, size_t end,
+                                            double x, double side)
 {
     const double *weights = self->weights, *locations = self->locations;
     const double *inverse_scales = self->inverse_scales;
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < self->count; i++) {
-        const double u = side * M_SQRT1_2 * (x - locations[i]) * inverse_scales[i];
-        /* Near underflow erfc is slow, so tails under 1e-290 count as none. */
-        const double tail = erfc(u > 25.8 ? 25.8 : u < -6 ? -6 : u);
-        sum += (u > 25.8 ? 0 : weights[i]) * tail;
+    for (size_t i = first; i < end; i++) {
+        const double z = side * (x - locations[i]) * inverse_scales[i];
+        const double tail = erfc(M_SQRT1_2 * (z > NO_TAIL ? NO_TAIL : z < -NO_SHARE ? -NO_SHARE : z));
+        sum += (z > NO_TAIL ? 0 : weights[i]) * tail;
     }
     return sum / 2;
+}
+
+/* Starts from the side that counts, so that tails which the sum would swallow can be left out. */
+static double normal_weight_beyond(const bell_mixture *self, double x, double side)
+{
+    const size_t groups = (self->count + GROUP - 1) / GROUP;
+    double sum = 0;
+    for (size_t step = 0; step < groups; step++) {
+        const size_t index = side < 0 ? step : groups - 1 - step, first = index * GROUP;
+        const group *near = &self->groups[index];
+        const double reach = sum > 1e-6 * self->ladder.total ? NO_SHARE + 2 : NO_TAIL;
+        if (side * ((side < 0 ? near->high : near->low) - x) > NO_SHARE * near->widest)
+            sum += near->weight;
+        else if (!(side * (x - (side < 0 ? near->low : near->high)) > reach * near->widest))
+            sum += normal_tails(self, first, index + 1 < groups ? first + GROUP : self->count, x, side);
+    }
+    return sum;
 }
 
 POLYA_VECTORIZED static double student_weight_beyond(const bell_mixture *self, double x,
@@ -223,6 +269,7 @@ static void destroy(void *object)
 {
     bell_mixture *self = object;
     polya_free(self->weights);
+    polya_free(self->groups);
     polya_ladder_free(&self->ladder);
 }
 
