@@ -107,9 +107,8 @@ static polya_status start(solver *work)
         sum += excess[i] =
             i < sources->count ? sources->weights[i] : -sinks->weights[i - sources->count];
     excess[points] = (double)-sum;
-    POLYA_TRY(
-        network_start(&work->net, excess, points + problem->has_ground, problem->largest_cost, 1));
-    return problem->has_ground ? add_ground_arcs(work) : POLYA_OK;
+    return network_start(&work->net, excess, points + problem->has_ground, problem->largest_cost,
+                         1);
 }
 
 static polya_status solve(solver *work);
@@ -176,19 +175,35 @@ static polya_status learn_from_coarser(solver *work)
     return inherit_arcs(work, &coarse);
 }
 
+/* Of the arcs from `first` on, moves those with next to no slack ahead. Returns where they end. */
+static size_t promote_tight_arcs(solver *work, size_t first)
+{
+    const double *potentials = work->potentials, little = 1e-12 * work->problem.largest_cost;
+    for (size_t i = first; i < work->arc_count; i++) {
+        const polya_arc arc = work->arcs[i];
+        if (arc.cost + potentials[arc.from] - potentials[arc.to] <= little) {
+            work->arcs[i] = work->arcs[first];
+            work->arcs[first++] = arc;
+        }
+    }
+    return first;
+}
+
 static polya_status list_first_arcs(solver *work)
 {
     POLYA_TRY(learn_from_coarser(work));
     POLYA_TRY(price_side(work, SINKS, FIRST_DEPTH, INFINITY));
     tighten(work, SINKS, work->potentials);
-    const size_t favourites = work->arc_count + work->problem.sides[SINKS]->count;
+    const size_t inherited = work->arc_count;
     accept_offers(work, SINKS, FIRST_DEPTH);
+    if (work->problem.has_ground)
+        POLYA_TRY(add_ground_arcs(work));
+    const size_t favourites = promote_tight_arcs(work, inherited);
     POLYA_TRY(price_side(work, SOURCES, FIRST_DEPTH, INFINITY));
     accept_offers(work, SOURCES, FIRST_DEPTH);
     network_hint(&work->net, work->potentials);
     /* The likeliest arcs get a head start, which saves undoing poor ones. */
-    return network_improve(&work->net, work->arcs,
-                           favourites < work->arc_count ? favourites : work->arc_count);
+    return network_improve(&work->net, work->arcs, favourites);
 }
 
 static polya_status solve(solver *work)
