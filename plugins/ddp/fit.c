@@ -1,0 +1,104 @@
+/* Maximum evidence: starts scaled to the data, and a search that runs on a small swarm. */
+#include <gsl/gsl_statistics_double.h>
+
+#include "verbs.h"
+
+enum { X, Y, OPTIONS };
+enum { SEARCH_PARTICLES = 64 };
+
+/* Length scales in units of the inputs' spread, and noise in units of the responses'. */
+static const double REACHES[] = {0.3, 1, 0.1}, NOISES[] = {0.3, 0.1, 0.6};
+/* Weights change more slowly than atoms, as less is known of them. */
+static const double WEIGHTS_REACH = 2;
+
+static double spread_of(polya_points points, size_t axis)
+{
+    const double sd = points.count < 2
+                          ? 0
+                          : gsl_stats_sd(points.values + axis, points.dimension, points.count);
+    return sd > 1e-100 ? sd : 1;
+}
+
+/* Sets the copula's numbers, and gives those after them. */
+static double *rescale(polya_value rule, const polya_kernel_scales *scales, double *coordinates)
+{
+    const polya_model *kernel = polya_as(rule, &polya_model_type);
+    if (kernel && scales->dimension > 0 && polya_kernel_check(kernel, scales->dimension) == POLYA_OK)
+        polya_kernel_rescale(kernel, scales, coordinates);
+    return coordinates + (kernel ? polya_model_coordinates(kernel, NULL) : polya_is_number(rule));
+}
+
+polya_status ddp_start(const polya_model *prior, const polya_value *data, size_t attempt,
+                       polya_model **start)
+{
+    const polya_points x = polya_points_of(data[X]);
+    const polya_value *params = prior->params;
+    const bool has_kernel = polya_as(params[ATOMS], &polya_model_type) ||
+                            polya_as(params[WEIGHTS], &polya_model_type);
+    const size_t noises = params[NOISE_SD].number > 0 ? POLYA_COUNT(NOISES) : 1;
+    if (attempt >= noises * (has_kernel ? POLYA_COUNT(REACHES) : 1))
+        return POLYA_OK;
+    POLYA_SCRATCH double *at = polya_alloc(polya_model_coordinates(prior, NULL), sizeof *at);
+    POLYA_SCRATCH double *spread = polya_alloc(x.dimension, sizeof *spread);
+    POLYA_NEED(at && spread);
+    polya_model_coordinates(prior, at);
+    for (size_t axis = 0; axis < x.dimension; axis++)
+        spread[axis] = spread_of(x, axis);
+    polya_kernel_scales scales = {x.dimension, spread, REACHES[attempt / noises], 1};
+    double *next = rescale(params[ATOMS], &scales, at + polya_is_number(params[ALPHA]));
+    scales.reach *= WEIGHTS_REACH;
+    next = rescale(params[WEIGHTS], &scales, next);
+    *next = NOISES[attempt % noises] * spread_of(polya_points_of(data[Y]), 0);
+    return polya_model_at(prior, at, start);
+}
+
+static bool has_variance(const polya_model *model)
+{
+    bool found = !polya_is_nil(polya_model_param(model, "variance"));
+    for (size_t i = 0; !found && i < polya_param_count(model->family->params); i++)
+        found = polya_as(model->params[i], &polya_model_type) && has_variance(model->params[i].object);
+    return found;
+}
+
+/* Adds what the evidence cannot choose: a copula has no variance, and ties need exact values. */
+static polya_status list_fixed(const polya_model *prior, const polya_table *given,
+                               polya_table **fixed)
+{
+    const char *added[2];
+    size_t count = 0;
+    if (has_variance(prior))
+        added[count++] = "variance";
+    if (prior->params[NOISE_SD].number == 0)
+        added[count++] = "noise_sd";
+    if (given && given->field_count > 0)
+        return POLYA_FAIL(POLYA_INVALID, "fixed must be a list of names, as in {\"alpha\"}");
+    POLYA_NEED(*fixed = polya_table_new(count + (given ? given->count : 0)));
+    for (size_t i = 0; i < count; i++)
+        POLYA_TRY(polya_give(&(*fixed)->items[i], polya_text_from(added[i])));
+    for (size_t i = count; i < (*fixed)->count; i++)
+        (*fixed)->items[i] = polya_value_retain(given->items[i - count]);
+    return POLYA_OK;
+}
+
+/* The best of many noisy evidences flatters itself, so the result is run afresh. */
+polya_status ddp_fit(void *self, const polya_value *args, polya_value *result)
+{
+    const polya_model *prior = self;
+    const polya_value particles = prior->params[PARTICLES];
+    POLYA_OWNED polya_table *fixed = NULL;
+    POLYA_OWNED polya_model *scout = NULL;
+    POLYA_OWNED polya_model *best = NULL;
+    polya_model *fitted = NULL;
+    if (prior->n > 0)
+        return POLYA_FAIL(POLYA_INVALID, "this model has already seen data; fit its :prior()");
+    POLYA_TRY(list_fixed(prior, polya_options(args[OPTIONS])[0].object, &fixed));
+    const double few = polya_is_nil(particles) ? SEARCH_PARTICLES : ceil(particles.number / 8);
+    POLYA_TRY(polya_model_with(prior, "particles", polya_integer(fmax(few, DDP_LEAST_PARTICLES)),
+                               &scout));
+    POLYA_TRY(polya_model_fit(scout, args, fixed, &best));
+    POLYA_TRY(polya_model_with(best, "particles", particles, &fitted));
+    *result = polya_wrap(fitted);
+    fitted->fitted = best->fitted;
+    fitted->note = polya_retain(best->note);
+    return polya_model_observe(fitted, args);
+}
