@@ -144,7 +144,7 @@ const polya_family traits_ibp = {
     .narrow = narrow_buffet,
 };
 
-static double counts_log_coefficient(const process *prior, double count)
+static double counts_log_coefficient (const process *prior, double count)
 {
     return -log(count) - polya_log_beta(prior->r, count);
 }
@@ -216,6 +216,8 @@ static const trait_scheme negative_binomial = {
     .draw_count = counts_draw_count,
 };
 
+enum { SHAPE = 0, MOST_FITTED_SHAPE = 10000 };
+
 static polya_status init_negative_binomial(polya_model *model)
 {
     return learner_init(
@@ -224,11 +226,18 @@ static polya_status init_negative_binomial(polya_model *model)
                          .r = polya_model_param(model, "r").number});
 }
 
+/* Counts without bursts drive r up a ridge that has no top; an end to it lets `fit` say so. */
+static void narrow_negative_binomial(const polya_value *params, size_t index, polya_range *range)
+{
+    if (index == SHAPE)
+        range->high = MOST_FITTED_SHAPE;
+}
+
 const polya_family traits_negative_binomial = {
     LEARNER_FAMILY,
     .name = "traits.negative_binomial",
     .doc = {"The beta-negative binomial process, a prior for counts that come in bursts.",
-            "`fit` chooses all three parameters, and `draw` gives each trait's p. Counts have a "
+            "`fit` chooses all three parameters, with r at most 1e4, and `draw` gives each trait's p. Counts have a "
             "finite mean only if the concentration is above 1; a sample that draws one above 4e9 "
             "fails.",
             "P(count = x | p) = (r)_x / x! p^x (1 - p)^r, with p a jump of crm.beta{mass, "
@@ -242,4 +251,5 @@ const polya_family traits_negative_binomial = {
         {"concentration", "a larger one makes each p smaller", POLYA_NUMBER, .range = WIDE,
          .fallback = POLYA_DEFAULT(1), .fitted = true}),
     .init = init_negative_binomial,
+    .narrow = narrow_negative_binomial,
 };

@@ -60,6 +60,7 @@ static polya_status allow(frequency_law *law, polya_value given, size_t position
                           place + 1);
     POLYA_OWNED matching *sums = NULL;
     POLYA_TRY(matching_new(&law->rates, index.object, &sums));
+    POLYA_TRY(matching_add_guide(sums));
     law->chances[position] = sums->log_probability;
     return polya_give(&law->outcomes->items[position], POLYA_STEAL(sums));
 }

@@ -1,12 +1,9 @@
-/* The dynamic programme over matchings, and the laws that follow from its table. */
+/* The dynamic programme over matchings. */
 #include "matching.h"
 
 #include "polya/montecarlo.h"
-#include "polya/variates.h"
 
 #define MOST_CELLS 2e7
-/* Each kind at least doubles the states, so this is never the limit that binds. */
-enum { MOST_KINDS = 32 };
 
 static void destroy(void *object)
 {
@@ -18,6 +15,7 @@ static void destroy(void *object)
     polya_free(sums->table);
     polya_free(sums->skipped);
     polya_free(sums->next_sure);
+    polya_free(sums->guide);
 }
 
 static const polya_type matching_type = {POLYA_ABI(polya_type), "matching", .destroy = destroy};
@@ -112,29 +110,20 @@ size_t matching_left(const matching *sums, size_t state, size_t kind)
     return each->copies - (uint32_t)state / (uint32_t)each->stride % (uint32_t)each->radix;
 }
 
-static double entry(const matching *sums, size_t k, size_t state)
-{
-    return sums->table[k * sums->states + state];
-}
-
-/*
- * The weights of what regular trait k may be: a trait of each kind and, last, nothing. They are
- * scaled by exp(-*shift), and their sum is returned.
- */
-static double weigh_choices(const matching *sums, size_t k, size_t state, double *weights,
+double matching_choices(const matching *sums, size_t k, size_t state, double *weights,
                             double *shift)
 {
     const size_t count = sums->kind_count;
     double ways[MOST_KINDS + 1], total = 0;
     ways[count] = 1;
-    *shift = weights[count] = sums->log_absent[k] + entry(sums, k + 1, state);
+    *shift = weights[count] = sums->log_absent[k] + matching_entry(sums, k + 1, state);
     for (size_t c = 0; c < count; c++) {
         const trait_kind *kind = &sums->kinds[c];
         const size_t left = matching_left(sums, state, c);
         const bool open = kind->copies - left + 1 < kind->radix;
         ways[c] = (double)left;
         weights[c] = open
-                         ? sums->log_match[k * count + c] + entry(sums, k + 1, state + kind->stride)
+                         ? sums->log_match[k * count + c] + matching_entry(sums, k + 1, state + kind->stride)
                          : -INFINITY;
         *shift = weights[c] > *shift ? weights[c] : *shift;
     }
@@ -156,7 +145,7 @@ static polya_status fill_table(matching *sums)
     }
     for (size_t k = sums->regular; k-- > 0;)
         for (size_t state = 0; state < sums->states; state++) {
-            const double total = weigh_choices(sums, k, state, weights, &shift);
+            const double total = matching_choices(sums, k, state, weights, &shift);
             sums->table[k * sums->states + state] = shift + log(total);
             POLYA_TRY(polya_poll((double)(sums->regular - k), (double)sums->regular));
         }
@@ -194,86 +183,8 @@ polya_status matching_new(const frequencies *model, const allocation *seen, matc
     POLYA_TRY(fill_table(sums));
     double log_copies;
     POLYA_TRY(allocation_log_copies(seen, &log_copies));
-    sums->log_probability = entry(sums, 0, 0) - log_copies;
+    sums->log_probability = matching_entry(sums, 0, 0) - log_copies;
     for (size_t j = 1; j < model->width; j++)
         sums->log_probability -= (double)seen->n * model->dust[j];
-    return POLYA_OK;
-}
-
-/* The chance that no trait from `from` up to k is matched only falls with k: invert it. */
-static size_t next_match(const matching *sums, size_t from, size_t state, polya_rng *rng)
-{
-    const double level =
-        log(polya_random_uniform(rng)) + sums->skipped[from] + entry(sums, from, state);
-    size_t low = from, high = sums->next_sure[from];
-    while (low < high) {
-        const size_t middle = (low + high + 1) / 2;
-        const bool reached = sums->skipped[middle] + entry(sums, middle, state) >= level;
-        low = reached ? middle : low;
-        high = reached ? high : middle - 1;
-    }
-    return low;
-}
-
-bool matching_step(const matching *sums, matching_walk *walk, polya_rng *rng)
-{
-    double weights[MOST_KINDS + 1], total = 0, shift;
-    while (total == 0) { /* only rounding stops at a trait that cannot match */
-        if (walk->state + 1 == sums->states)
-            return false;
-        walk->regular = next_match(sums, walk->next, walk->state, rng);
-        if (walk->regular == sums->regular)
-            return false;
-        walk->next = walk->regular + 1;
-        weigh_choices(sums, walk->regular, walk->state, weights, &shift);
-        for (size_t c = 0; c < sums->kind_count; c++)
-            total += weights[c];
-    }
-    walk->kind =
-        sums->kind_count > 1 ? polya_random_choice(rng, weights, sums->kind_count, total) : 0;
-    walk->state += sums->kinds[walk->kind].stride;
-    return true;
-}
-
-polya_status matching_draw(const matching *sums, polya_rng *rng, uint32_t *owners)
-{
-    POLYA_SCRATCH size_t *order = polya_alloc(sums->observed, sizeof *order);
-    POLYA_NEED(order);
-    polya_random_order(rng, order, sums->observed);
-    size_t cursors[MOST_KINDS] = {0};
-    for (matching_walk walk = {0}; matching_step(sums, &walk, rng);) {
-        size_t *cursor = &cursors[walk.kind];
-        while (sums->kind_of[order[*cursor]] != walk.kind)
-            ++*cursor;
-        owners[walk.regular] = (uint32_t)order[(*cursor)++];
-    }
-    return POLYA_OK;
-}
-
-/* Moves a state's chance past regular trait k, and returns the part for which k is matched. */
-static double pass_on(const matching *sums, size_t k, size_t state, double *chances)
-{
-    double weights[MOST_KINDS + 1], shift, matched = 0;
-    const double share = chances[state] / weigh_choices(sums, k, state, weights, &shift);
-    for (size_t c = 0; c < sums->kind_count; c++)
-        if (weights[c] > 0) {
-            chances[state + sums->kinds[c].stride] += share * weights[c];
-            matched += share * weights[c];
-        }
-    chances[state] = share * weights[sums->kind_count];
-    return matched;
-}
-
-polya_status matching_add_chances(const matching *sums, double weight, double *chances)
-{
-    POLYA_SCRATCH double *of_states = polya_alloc_zeroed(sums->states, sizeof *of_states);
-    POLYA_NEED(of_states);
-    of_states[0] = weight;
-    for (size_t k = 0; k < sums->regular; k++)
-        for (size_t state = sums->states; state-- > 0;) {
-            if (of_states[state] > 0)
-                chances[k] += pass_on(sums, k, state, of_states);
-            POLYA_TRY(polya_poll(0, 0));
-        }
     return POLYA_OK;
 }

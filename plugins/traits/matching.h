@@ -14,6 +14,9 @@ typedef struct frequencies {
     double *dust;          /* by multiplicity */
 } frequencies;
 
+/* Each kind at least doubles the states, so this is never the limit that binds. */
+enum { MOST_KINDS = 32 };
+
 typedef struct trait_kind {
     size_t copies, radix, stride; /* a state holds the number matched as one digit */
     size_t example;               /* one of its traits */
@@ -33,9 +36,24 @@ typedef struct matching {
     double *table;      /* the log sum over regular traits from k on, for each state */
     double *skipped;    /* the sum of the finite log_absent before k */
     size_t *next_sure;  /* the first regular trait from k on that cannot be absent */
+    uint32_t *guide; /* optional: see matching_add_guide */
 } matching;
 
 polya_status matching_new(const frequencies *model, const allocation *seen, matching **made);
+
+static inline double matching_entry(const matching *sums, size_t k, size_t state)
+{
+    return sums->table[k * sums->states + state];
+}
+
+/*
+ * The weights of what regular trait k may be: a trait of each kind and, last, nothing. They are
+ * scaled by exp(-*shift), and their sum is returned.
+ */
+double matching_choices(const matching *sums, size_t k, size_t state, double *weights, double *shift);
+
+/* Prepares for many walks: where it can, it makes a step take constant time. */
+polya_status matching_add_guide(matching *sums);
 
 /* A random matching, drawn one match at a time. Starts as {0}. */
 typedef struct matching_walk {

@@ -3,18 +3,25 @@
 
 #include "process.h"
 
-enum { HOLDERS_PER_POLL = 1 << 14 };
+enum { HOLDERS_PER_POLL = 1 << 14, CELLS_PER_BLOCK = 1 << 16 };
+
+typedef struct drawn_trait {
+    double strength;
+    double next; /* the next index to hold it */
+} drawn_trait;
 
 typedef struct sampler {
     const process *prior;
     double seen, count; /* indices: before the sample, and in it */
     polya_rng *rng;
+    drawn_trait *traits;
+    size_t k, capacity;
     cell_list cells;
-    size_t k;
 } sampler;
 
 static void free_sampler(sampler *work)
 {
+    polya_free(work->traits);
     cells_free(&work->cells);
 }
 
@@ -38,17 +45,8 @@ double draw_positive_poisson(polya_rng *rng, double mean)
 
 static polya_status add_trait(sampler *work, double strength, double first)
 {
-    const process *prior = work->prior;
-    const double hazard = prior->r * strength;
-    for (double i = first; i < work->count;) {
-        const double count =
-            prior->scheme->draw_count ? prior->scheme->draw_count(prior, strength, work->rng) : 1;
-        POLYA_TRY(cells_add(&work->cells, (size_t)(int64_t)i, work->k, count));
-        if (work->cells.count % HOLDERS_PER_POLL == 0)
-            POLYA_TRY(polya_poll(0, 0));
-        i = next_holder(work->rng, i + 1, hazard);
-    }
-    work->k++;
+    POLYA_TRY(polya_reserve(&work->traits, &work->capacity, work->k + 1, sizeof *work->traits));
+    work->traits[work->k++] = (drawn_trait){strength, first};
     return polya_poll(0, 0);
 }
 
@@ -84,15 +82,39 @@ static polya_status add_new(sampler *work)
     return POLYA_OK;
 }
 
-static polya_status check_size(const sampler *work, const summary *seen)
+static polya_status add_holders(sampler *work, size_t t, double end)
 {
     const process *prior = work->prior;
-    double per_index = prior->scheme->expected_new(prior, work->seen, 1);
-    for (size_t t = 0; t < seen->names.count; t++)
-        per_index +=
-            seen->traits[t].holders / (work->seen + fmax(prior->concentration / prior->r, 0));
-    return check_sample_size(work->count, work->count * per_index,
-                             prior->scheme->expected_new(prior, work->seen, work->count));
+    drawn_trait *trait = &work->traits[t];
+    while (trait->next < end) {
+        const double count = prior->scheme->draw_count ? prior->scheme->draw_count(prior, trait->strength, work->rng) : 1;
+        POLYA_TRY(cells_add(&work->cells, (size_t)(int64_t)trait->next, t, count));
+        if (work->cells.count % HOLDERS_PER_POLL == 0)
+            POLYA_TRY(polya_poll(trait->next, work->count));
+        trait->next = next_holder(work->rng, trait->next + 1, prior->r * trait->strength);
+    }
+    return POLYA_OK;
+}
+
+/*
+ * One block of indices after another, so that sorting the cells into rows stays in the cache. A
+ * block has at least as many cells as there are traits to look at.
+ */
+static polya_status add_cells(sampler *work)
+{
+    const double k = (double)work->k;
+    double expected = k;
+    for (size_t t = 0; t < work->k; t++)
+        expected -= work->count * expm1(-work->prior->r * work->traits[t].strength);
+    POLYA_TRY(check_sample_size(work->count, expected, k));
+    POLYA_TRY(polya_reserve(&work->cells.items, &work->cells.capacity, (size_t)(1.01 * expected), sizeof(cell)));
+    const size_t blocks = 1 + (size_t)(expected / fmax(k, CELLS_PER_BLOCK));
+    for (size_t block = 1; block <= blocks; block++) {
+        const double end = work->count * ((double)block / (double)blocks);
+        for (size_t t = 0; t < work->k; t++)
+            POLYA_TRY(add_holders(work, t, end));
+    }
+    return POLYA_OK;
 }
 
 polya_status learner_sample(const polya_model *model, const polya_request *request,
@@ -102,9 +124,11 @@ polya_status learner_sample(const polya_model *model, const polya_request *reque
     const polya_dictionary *known = &state->seen->names;
     __attribute__((cleanup(free_sampler)))
     sampler work = {&state->prior, model->n, (double)request->count, request->rng};
-    POLYA_TRY(check_size(&work, state->seen));
+    const double expected = state->prior.scheme->expected_new(&state->prior, work.seen, work.count);
+    POLYA_TRY(check_sample_size(work.count, expected, expected));
     POLYA_TRY(add_known(&work, state->seen));
     POLYA_TRY(add_new(&work));
+    POLYA_TRY(add_cells(&work));
     POLYA_SCRATCH polya_value *names = polya_alloc(work.k, sizeof *names);
     POLYA_NEED(names);
     double last = (double)known->count;

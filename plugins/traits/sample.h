@@ -28,7 +28,7 @@ static inline polya_value fresh_name(const polya_dictionary *taken, double *last
 static inline polya_status check_sample_size(double n, double memberships, double traits)
 {
     const double per_membership = sizeof(cell) + sizeof(membership);
-    return polya_check_memory(8 * n + per_membership * memberships + 64 * traits, "this sample");
+    return polya_check_memory(8 * n + per_membership * memberships + 96 * traits, "this sample");
 }
 
 #endif

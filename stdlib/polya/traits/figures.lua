@@ -20,10 +20,11 @@ local function ordered_matrix(allocation)
   local n, k = allocation.n, allocation.k
   local rows, columns = math.min(n, MOST_CELLS), math.min(k, MOST_CELLS)
   local label = allocation:is_features() and "held" or "count"
+  local blurred = rows * columns < n * k
   local z = core.allocation_picture(allocation:ordered(), rows, columns)
   return {
-    { "heatmap", x = centres(k, columns), y = centres(n, rows), z = z,
-      zlabel = rows * columns < n * k and "mean over a block" or label },
+    { "heatmap", x = centres(k, columns), y = centres(n, rows), z = z, zlog = blurred,
+      zlabel = blurred and "mean over a block" or label },
     xlabel = "trait, in lexicographic order", ylabel = "index",
   }
 end

@@ -120,6 +120,7 @@ check.test("fit finds the parameters of a large sample", function()
   end
   local bursts = traits.negative_binomial { r = 0.5, mass = 20, concentration = 4 }:sample(500)
   check.close(traits.negative_binomial { r = 2, mass = 1 }:fit(bursts).r, 0.5, 0.2)
+  check.contains(traits.negative_binomial { r = 1, mass = 1 }:fit(data:restrict(30):presence()).note, "boundary r")
   check.fails("no index holds a trait", buffet.fit, buffet:prior(), A({}, 3))
 end)
 
