@@ -10,6 +10,8 @@
 /* Of M, relative, as quantiles and parameters leave it. */
 #define ROUNDING 1e-12
 
+/* With fewer on the line, a BL distance costs no more than waking a thread. */
+enum { SITES_FOR_THREADS = 150 };
 enum { DIFFUSE, ATOM };
 
 typedef struct comparison {
@@ -177,7 +179,8 @@ static polya_status expect(comparison *work, ad_terms *terms)
     POLYA_TRY(ad_expect(&job, terms));
     job.integrand = atoms_at;
     job.tolerance *= work->first->base ? 6 : 2;
-    job.parallel = work->ground->support != NULL;
+    job.parallel = work->ground->support &&
+                   (work->ground->count >= SITES_FOR_THREADS || work->first->base->dimension > 1);
     job.others = work->first->base ? terms->jumps : 0;
     return ad_expect(&job, terms);
 }
