@@ -58,7 +58,7 @@ end
 ---@return table, any peaks
 local function figure_2()
   local data, peaks = tally(law.poisson(1):sample(1e5)), {}
-  local options = { sizes = sizes_to(data.n, 70), repeats = 10 }
+  local options = { sizes = sizes_to(data.n, 70), repeats = 1 }
   local left = log_log("Figure 2. Equal alpha, bases N(1, 1) and N(2, 1)", "atom term")
   for _, alpha in ipairs { 1, 10, 100 } do
     local curve = merging(dp { alpha = alpha, base = law.normal(1, 1) },
@@ -66,6 +66,7 @@ local function figure_2()
     add_curve(left, { figure = "2, left", label = "alpha = " .. alpha, n = curve.n, y = curve.atoms,
       theory = -1 })
   end
+  options.repeats = 50 -- on the left the data cancel, but here their order shows
   local right = log_log("Equal bases, alpha = 10 against another", "atom term")
   for i, alpha in ipairs { 50, 100, 500 } do
     local curve = merging(dp { alpha = 10, base = law.normal(1, 1) },
@@ -173,6 +174,7 @@ job.run({
   report:text("Dashed lines in Figures 2 to 5 have the theory's slope.")
   report:table("rates", table_of_rates)
   report:heading("Where the atom term of Figure 2 peaks")
-  report:text("The theory is the square root of the product of the two alphas, for large alphas.")
+  report:text("The theory, sqrt(10 alpha), takes the data's distance from the base as constant. "
+    .. "That distance is still falling at these sizes, which brings the peaks forward.")
   report:table("peaks", peaks)
 end)

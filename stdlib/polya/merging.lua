@@ -249,7 +249,7 @@ local function merging(a, b, data, ...)
   end
   if #rows == 0 then error(ruler.undefined, 0) end
   return require("polya.frame")(study.add_columns({
-    kind = "merging", title = ("%s against %s"):format(a, b),
+    kind = "merging", title = ("%s against %s"):format(a:prior(), b:prior()),
     notes = notes_on(ruler, columns, repeats), info = { metric = ruler.settings.metric },
   }, rows, { "n", "k", table.unpack(study.PARTS) }))
 end
