@@ -99,7 +99,7 @@ static polya_status open_file(lua_State *L, const char *given)
     char path[PATH_MAX];
     if (!realpath(given, path))
         return POLYA_FAIL(POLYA_IO, "%s", strerror(errno));
-    void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
         return POLYA_FAIL(POLYA_INVALID, "it is not a plugin that this polya can open (%s)",
                           dlerror());

@@ -55,8 +55,8 @@ function ranks.lead(job)
   local ran, bytes = pcall(code.encode, job, { globals = true })
   if not ran then core.raise("parallel.map: f or the items cannot go to other ranks: " .. bytes) end
   local copy = open_copy(bytes)
-  core.mpi.announce(LETTER:pack(code.encode(core.definitions, { globals = true }), bytes),
-    #job.pending)
+  local definitions = { table.unpack(core.definitions) } -- the list itself would go by name
+  core.mpi.announce(LETTER:pack(code.encode(definitions, { globals = true }), bytes), #job.pending)
   return function()
     local record = core.mpi.collect(false)
     if record then return record end

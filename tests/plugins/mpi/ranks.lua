@@ -59,3 +59,19 @@ check.test("a rank that ends in a map ends the study", function()
   check.contains(output, "in the middle of parallel.map")
   assert(code ~= 0 and code ~= 124, code)
 end)
+
+check.test("a family that the script defines reaches the other ranks", function()
+  check.equal(launch(2, [[
+    polya.family{
+      name = "coin", summary = "A test.", params = {{name = "weight", help = "any", above = 0}},
+      init = function() return {n = 0} end,
+      observe = function(_, seen, x) seen.n = seen.n + #x end,
+      log_evidence = function(p, seen) return -p.weight * seen.n end,
+    }
+    local models = parallel.map(6, function(i)
+      os.execute("sleep 0.05")
+      return coin{weight = i}:update{0, 1}
+    end)
+    for _, m in ipairs(models) do io.write(("%d "):format(m:log_evidence())) end]]),
+    "-2 -4 -6 -8 -10 -12 ")
+end)
