@@ -19,7 +19,7 @@
 /* A window leaves out under exp(-45). */
 #define DEVIATIONS 9.5
 #define MARGIN 30.0
-#define MOST_WORK 2e10
+#define MOST_WORK 1e11
 enum { TIGHTENINGS = 6 };
 
 /* Bounds on the mean number of extra tables in some cells. */
@@ -51,6 +51,7 @@ typedef struct franchise {
     label_facts *labels;
     cell *crowded; /* the cells with more than one member, by ascending count */
     size_t crowded_count;
+    interval extra; /* the window of all extra tables */
     node *tree;
     series outside; /* the factor that depends on m, over the root's degrees */
 } franchise;
@@ -154,9 +155,9 @@ static polya_status multiply_in(franchise *sum, const cell *crowded, const stirl
     return status;
 }
 
-static polya_status check_work(const franchise *sum, interval total, size_t widest)
+static polya_status check_work(const franchise *sum, size_t widest)
 {
-    const interval window = window_of(total);
+    const interval window = sum->extra;
     const double largest = sum->crowded_count ? sum->crowded[sum->crowded_count - 1].count : 0;
     if (pow(window.high - window.low, 2) + largest * (double)widest > MOST_WORK)
         return POLYA_FAIL(POLYA_LIMIT,
@@ -172,9 +173,10 @@ static polya_status grow_leaves(franchise *sum)
     size_t widest = 1;
     for (size_t round = 0; round < TIGHTENINGS; round++)
         total = tighten(sum);
+    sum->extra = window_of(total);
     for (size_t c = 0; c < sum->crowded_count; c++)
         widest = (size_t)fmax((double)widest, (double)degrees_of(sum, &sum->crowded[c]));
-    POLYA_TRY(check_work(sum, total, widest));
+    POLYA_TRY(check_work(sum, widest));
     node *leaves = sum->tree + sum->label_count;
     for (size_t k = 0; k < sum->label_count; k++) {
         leaves[k].terms = (series){0, 1, polya_alloc_zeroed(1, sizeof(double))};
@@ -200,8 +202,13 @@ static polya_status build(const polya_model *model, double more, franchise *sum)
     *sum = (franchise){.model = model, .seen = seen, .label_count = seen->labels.count};
     POLYA_TRY(take_stock(sum));
     POLYA_TRY(grow_leaves(sum));
-    for (size_t i = sum->label_count; i-- > 1;)
-        POLYA_TRY(combine(&sum->tree[2 * i], &sum->tree[2 * i + 1], &sum->tree[i]));
+    const double base = gamma_of(model) + (double)seen->places.count;
+    for (size_t i = 2 * sum->label_count; i-- > 1;) {
+        if (i < sum->label_count)
+            POLYA_TRY(combine(&sum->tree[2 * i], &sum->tree[2 * i + 1], &sum->tree[i]));
+        series_trim(&sum->tree[i].terms, 1 / (base + more + sum->extra.high),
+                    1 / (base + sum->extra.low));
+    }
     const series *root = &sum->tree[1].terms;
     sum->outside = (series){root->first, root->count, polya_alloc(root->count, sizeof(double))};
     POLYA_NEED(sum->outside.logs);

@@ -106,10 +106,11 @@ static const polya_family hdp = {
                 "of a mixture it takes groups, y. `predict`, `sample` and `draw` take the "
                 "names of groups, seen or not. `fit` chooses alpha and gamma.",
             .formula = "G ~ DP(gamma), and for each group, G_j ~ DP(alpha G)",
-            .example = HDP_EXAMPLE "print(m:log_evidence(), m:predict(2):pdf(\"b\"))\n"
- "local y = {-2.1, -1.9, 3, 3.2, 2.8, 0.4}\n"
- "local grouped = mixture{prior = m:prior(), component = mixture.normal{like = y}}\n"
- "print(grouped:update({1, 1, 1, 2, 2, 2}, y))"},
+            .example = HDP_EXAMPLE
+            "print(m:log_evidence(), m:predict(2):pdf(\"b\"))\n"
+            "local y = {-2.1, -1.9, 3, 3.2, 2.8, 0.4}\n"
+            "local grouped = mixture{prior = m:prior(), component = mixture.normal{like = y}}\n"
+            "print(grouped:update({1, 1, 1, 2, 2, 2}, y))"},
     .params = POLYA_PARAMS({"alpha", "how closely each group follows the shared measure",
                             .accepts = POLYA_NUMBER, .range = CONCENTRATION_RANGE, .fitted = true},
                            {"gamma", "the concentration of the shared measure",

@@ -2,6 +2,7 @@
 #include "series.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "polya/special.h"
 #include "polya/work.h"
@@ -20,6 +21,8 @@ static size_t clamp(double x, size_t low, size_t high)
 /* Plain numbers below this are dropped, so sums well above it have lost nothing. */
 #define LOG_DROPPED (-340.0)
 #define LEAST_TRUSTED 1e-125
+
+#define LOG_NEGLIGIBLE (-50.0)
 
 static double middle_slope(const series *terms)
 {
@@ -77,6 +80,28 @@ polya_status series_multiply(const series *a, const series *b, double low, doubl
                                                : log(sum) + scale + slope * (double)degree;
     }
     return POLYA_OK;
+}
+
+static double top_at(const series *terms, double log_x)
+{
+    double top = -INFINITY;
+    for (size_t i = 0; i < terms->count; i++)
+        top = fmax(top, terms->logs[i] + log_x * (double)i);
+    return top;
+}
+
+void series_trim(series *terms, double low, double high)
+{
+    const double log_low = log(low), least_at_low = top_at(terms, log_low) + LOG_NEGLIGIBLE;
+    const double log_high = log(high), least_at_high = top_at(terms, log_high) + LOG_NEGLIGIBLE;
+    size_t first = 0, last = terms->count - 1;
+    while (first < last && terms->logs[first] + log_low * (double)first < least_at_low)
+        first++;
+    while (last > first && terms->logs[last] + log_high * (double)last < least_at_high)
+        last--;
+    terms->first += first;
+    terms->count = last - first + 1;
+    memmove(terms->logs, terms->logs + first, terms->count * sizeof *terms->logs);
 }
 
 polya_status series_pass_down(const series *outside, const series *other, const series *part,

@@ -17,6 +17,9 @@ void series_free(series *terms);
 polya_status series_multiply(const series *a, const series *b, double low, double high,
                              series *product);
 
+/* Drops the end terms that are negligible at every x from `low` to `high`. */
+void series_trim(series *terms, double low, double high);
+
 /* For each degree i of `part`, the sum over j of other[j] outside[i + j]. */
 polya_status series_pass_down(const series *outside, const series *other, const series *part,
                               series *passed);

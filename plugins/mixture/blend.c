@@ -164,7 +164,8 @@ static polya_status sd(const polya_law *law, double *sds)
 {
     POLYA_TRY(mean(law, sds));
     for (size_t j = 0; j < law->dimension; j++) {
-        POLYA_TRY(average((const blend *)law, j, &sds[j], &sds[j]));
+        const double centre = sds[j];
+        POLYA_TRY(average((const blend *)law, j, &centre, &sds[j]));
         sds[j] = sqrt(sds[j]);
     }
     return POLYA_OK;

@@ -20,7 +20,7 @@ static odds exponentiate(const double *weights, double *scores, size_t count)
         for (size_t lane = 0; lane < POLYA_LANES; lane++) {
             const size_t k = first + lane;
             const double weight = weights[k], score = scores[k];
-            const double counted = (k < count) & (weight > 0) ? score : -INFINITY;
+            const double counted = ((k < count) & (weight > 0)) ? score : -INFINITY;
             tops[lane] = counted > tops[lane] ? counted : tops[lane];
         }
     }
