@@ -270,10 +270,21 @@ static int plugins(lua_State *L)
     return 1;
 }
 
+/* plugin_count(): the length of that list, without the cost of making it. */
+static int plugin_count(lua_State *L)
+{
+    lua_Integer count = 0;
+    for (const polya_registered *entry = polya_first_registered(); entry; entry = entry->next)
+        count++;
+    lua_pushinteger(L, count);
+    return 1;
+}
+
 static const luaL_Reg functions[] = {
     {"declaration", declaration},
     {"lua_methods", lua_methods},
     {"plugins", plugins},
+    {"plugin_count", plugin_count},
     {NULL, NULL},
 };
 

@@ -276,8 +276,8 @@ local current
 --- Made at first use, and again once another plugin has loaded.
 ---@return Catalogue
 function topics.catalogue()
+  if current and current.plugins == core.plugin_count() then return current end
   local plugins, public = core.plugins(), package.loaded.polya
-  if current and current.plugins == #plugins then return current end
   ---@type Catalogue
   local catalogue = {
     roots = {}, list = {}, by_name = {}, by_value = {}, classes = {}, plugins = #plugins,
