@@ -27,3 +27,13 @@ check.test("no call crashes, hangs, leaks, gives NaN or shows our internals", fu
   assert(#faults > 0)
   check.equal(table.concat(faults), "")
 end)
+
+check.test("no damaged state crashes or hangs restore, or the value that it gives", function()
+  local faults = parallel.map(require "specimens", function(specimen)
+    if not specimen.name:find(os.getenv("TOPIC") or "", 1, true) then return "" end
+    local output, code = check.shell(("timeout 300 %s --threads 1 tests/hostile/damage.lua %s")
+      :format(check.program, specimen.name))
+    return code == 0 and "" or ("%s: exit code %d\n%s"):format(specimen.name, code, output)
+  end)
+  check.equal(table.concat(faults), "")
+end)
