@@ -1,4 +1,4 @@
--- Fits and ranks priors for a site-by-species or document-by-word table, and predicts new traits.
+-- Fits and ranks priors for a table of species or words, and predicts new traits.
 local job = require "polya.job"
 local read = require "polya.traits.read"
 
@@ -12,9 +12,10 @@ local PLAUSIBLE = 0.01
 ---@param mass number
 ---@return traits.Candidate, traits.Candidate
 local function poisson_candidates(presence, mass)
-  return { name = "gamma", prior = traits.poisson { rates = crm.gamma { alpha = mass }, presence = presence } },
-    { name = "generalised gamma",
-      prior = traits.poisson { rates = crm.gengamma { alpha = mass, sigma = 0.3 }, presence = presence } }
+  local plain, discounted = crm.gamma { alpha = mass }, crm.gengamma { alpha = mass, sigma = 0.3 }
+  return { name = "gamma", prior = traits.poisson { rates = plain, presence = presence } }, {
+    name = "generalised gamma", prior = traits.poisson { rates = discounted, presence = presence },
+  }
 end
 
 ---@param data any
@@ -24,7 +25,8 @@ local function candidates_for(data, presence)
   local mass = data.memberships / data.n
   if not presence then
     return {
-      { name = "beta-negative binomial", prior = traits.negative_binomial { r = 1, mass = mass, concentration = 2 } },
+      { name = "beta-negative binomial",
+        prior = traits.negative_binomial { r = 1, mass = mass, concentration = 2 } },
       poisson_candidates(false, mass),
     }
   end
@@ -49,7 +51,8 @@ local function rank(data, presence, report)
     elseif tostring(result):find("interrupted") then
       error(result, 0)
     else
-      report:text(("The %s prior is left out: %s."):format(candidate.name, (tostring(result):gsub("^.-fit: ", ""))))
+      report:text(("The %s prior is left out: %s.")
+        :format(candidate.name, (tostring(result):gsub("^.-fit: ", ""))))
     end
   end
   return next(posteriors) and compare(posteriors) or nil
@@ -110,11 +113,13 @@ end
 ---@return string
 local function verdict(ranking, forecasts, more)
   local best = forecasts[1]
-  local text = ("Under %s, %d more indices bring %.1f new traits (%d to %d)."):format(best.model, more, best.new, best.low, best.high)
+  local text = ("Under %s, %d more indices bring %.1f new traits (%d to %d).")
+    :format(best.model, more, best.new, best.low, best.high)
   for i = 2, #forecasts do
     local other = forecasts[i]
     if ranking.probability[i] >= PLAUSIBLE and (other.new < best.low or other.new > best.high) then
-      return ("%s The choice of prior matters: %s is plausible too, and expects %.1f."):format(text, other.model, other.new)
+      return ("%s The choice of prior matters: %s is plausible too, and expects %.1f.")
+        :format(text, other.model, other.new)
     end
   end
   return text .. " No other plausible prior expects a number outside that range."
@@ -128,7 +133,8 @@ local function draw_growth(ranking, more)
   figure[2].label = ranking.model[1] .. ", with a 95% band"
   for i = 2, #ranking do
     local curve = ranking:posterior(ranking.model[i]):accumulation(more)
-    table.insert(figure, { "line", x = curve.n, y = curve.k, color = i, dashed = true, label = ranking.model[i] })
+    table.insert(figure, { "line", x = curve.n, y = curve.k, color = i, dashed = true,
+      label = ranking.model[i] })
   end
   return figure
 end
@@ -145,7 +151,8 @@ local function draw_degrees(ranking, data)
     local drawn, sample = pcall(prior.sample, prior, data.n) -- a count may pass the limit
     if drawn and sample.k > 0 then
       local points = sample:figure("degrees")[1]
-      table.insert(figure, { "line", x = points.x, y = points.y, color = i, label = ranking.model[i] })
+      table.insert(figure, { "line", x = points.x, y = points.y, color = i,
+        label = ranking.model[i] })
     end
   end
   return figure
@@ -159,18 +166,37 @@ local function analyse(data, kind, more, report)
   report:heading(("Which prior fits the %s?"):format(kind))
   local ranking = rank(data, kind == "presences", report)
   if not ranking then return end
-  local forecasts, chances = tabulate_forecasts(ranking, more), ranking:posterior():predict():frame()
+  local forecasts = tabulate_forecasts(ranking, more)
+  local chances = ranking:posterior():predict():frame()
   report:table(kind .. "-fits", tabulate_fits(ranking))
   report:table(kind .. "-forecasts", forecasts)
-  report:finding(("For the %s: %s %s"):format(kind, ranking:finding(), verdict(ranking, forecasts, more)))
+  report:finding(("For the %s: %s %s")
+    :format(kind, ranking:finding(), verdict(ranking, forecasts, more)))
   report:table(kind .. "-chances", chances, { show = #chances <= MOST_LISTED })
   report:figure(kind .. "-growth", draw_growth(ranking, more))
   report:figure(kind .. "-degrees", draw_degrees(ranking, data), { show = false })
 end
 
+---A slip in a name makes a false rare trait, and the forecasts hang on the rare ones.
+---@param names any
+---@return string?
+local function look_alikes(names)
+  local first_with, example, count = {}, nil, 0
+  for _, name in ipairs(names) do
+    local plain = type(name) == "string" and name:lower():gsub("[%s%p]+$", "") or name
+    if first_with[plain] then
+      example, count = example or ("'%s' and '%s'"):format(first_with[plain], name), count + 1
+    end
+    first_with[plain] = first_with[plain] or name
+  end
+  return example and ("Names that differ only in case or a final mark, such as %s, count as "
+    .. "different traits (%d in all). If they are slips, the forecasts are too high.")
+      :format(example, count)
+end
+
 job.run({
   name = "compare-traits",
-  summary = "Fits and ranks priors for a site-by-species or document-by-word table, and predicts new traits.",
+  summary = "Fits and ranks priors for a table of species or words, and predicts new traits.",
   details = "Sites or documents are the indices, and species or words the traits. By default each "
     .. "row is an index and each column a trait, after a first column that may name the rows. "
     .. "Models of presences and models of counts are ranked apart.",
@@ -189,10 +215,15 @@ job.run({
   exclusive = { { "trait", "transpose" }, { "trait", "ignore" } },
 }, arg, function(options, report)
   local data, layout = read(options)
-  report:text(("Read %s: n = %d indices, k = %d traits and %d memberships."):format(layout, data.n, data.k, data.memberships))
+  report:text(("Read %s: n = %d indices, k = %d traits and %d memberships.")
+    :format(layout, data.n, data.k, data.memberships))
   report:values { n = data.n, k = data.k, memberships = data.memberships }
   if data.k == 0 then job.fail("every count is 0, so there is nothing to fit") end
-  if data.n < 2 then job.fail("one index cannot show how traits are shared; for abundances, use compare-priors") end
+  if data.n < 2 then
+    job.fail("one index cannot show how traits are shared; for abundances, use compare-priors")
+  end
+  local doubt = look_alikes(data:names())
+  if doubt then report:finding(doubt) end
   report:figure("matrix", data:figure(), { show = false })
   analyse(data:presence(), "presences", options.more or data.n, report)
   if data:is_features() then return end

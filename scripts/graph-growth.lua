@@ -1,4 +1,4 @@
--- Grows edge-exchangeable graphs, and shows which popularities make them sparse and which dense.
+-- Grows edge-exchangeable graphs, and shows which are sparse and which dense.
 local job = require "polya.job"
 
 local SIZES = 30
@@ -26,36 +26,49 @@ end
 ---@return number
 local function exponent_of(curve)
   local first, last = curve[#curve // 2], curve[#curve]
-  return math.log(last.distinct_edges / first.distinct_edges) / math.log(last.vertices / first.vertices)
+  return math.log(last.distinct_edges / first.distinct_edges)
+    / math.log(last.vertices / first.vertices)
 end
 
 job.run({
   name = "graph-growth",
-  summary = "Grows edge-exchangeable graphs, and shows which popularities make them sparse and which dense.",
+  summary = "Grows edge-exchangeable graphs, and shows which are sparse and which dense.",
   example = "polya --run graph-growth --sigma 0,0.5 --out results",
   options = {
-    { "edges", value = "N", type = "integer", min = 1000, max = 1e7, default = 200000, help = "edges in each graph" },
-    { "alpha", value = "A", type = "number", min = 1, max = 1000, default = 10, help = "the mass of the popularities' CRM" },
-    { "sigma", value = "LIST", type = "numbers", min = 0, max = 0.95, help = "its discounts; by default 0,0.4,0.8" },
+    { "edges", value = "N", type = "integer", min = 1000, max = 1e7, default = 200000,
+      help = "edges in each graph" },
+    { "alpha", value = "A", type = "number", min = 1, max = 1000, default = 10,
+      help = "the mass of the popularities' CRM" },
+    { "sigma", value = "LIST", type = "numbers", min = 0, max = 0.95,
+      help = "its discounts; by default 0,0.4,0.8" },
   },
 }, arg, function(options, report)
-  local growth = { title = "Growth", xlabel = "vertices", ylabel = "distinct edges", xlog = true, ylog = true }
-  local degrees = { title = "Degrees", xlabel = "degree", ylabel = "vertices with at least that", xlog = true, ylog = true }
+  local growth = {
+    title = "Growth", xlabel = "vertices", ylabel = "distinct edges", xlog = true, ylog = true,
+  }
+  local degrees = { title = "Degrees", xlabel = "degree", ylabel = "vertices with at least that",
+    xlog = true, ylog = true }
   local rows = {}
   for i, sigma in ipairs(options.sigma or { 0, 0.4, 0.8 }) do
-    local graph = traits.graph { weights = crm.gengamma { alpha = options.alpha, sigma = sigma } }:sample(options.edges)
-    local curve, label, points = growth_of(graph), ("sigma = %g"):format(sigma), graph:figure("degrees")[1]
+    local weights = crm.gengamma { alpha = options.alpha, sigma = sigma }
+    local graph = traits.graph { weights = weights }:sample(options.edges)
+    local curve, label, points =
+      growth_of(graph), ("sigma = %g"):format(sigma), graph:figure("degrees")[1]
     local last = curve[#curve]
     growth[i] = { "line", x = curve.vertices, y = curve.distinct_edges, label = label }
     degrees[i] = { "line", x = points.x, y = points.y, label = label }
     rows[i] = { sigma = sigma, vertices = last.vertices, distinct_edges = last.distinct_edges,
-      density = 2 * last.distinct_edges / (last.vertices * (last.vertices - 1)), exponent = exponent_of(curve) }
+      density = 2 * last.distinct_edges / (last.vertices * (last.vertices - 1)),
+      exponent = exponent_of(curve) }
   end
   local complete = array.logspace(5, math.sqrt(2 * options.edges), SIZES)
-  table.insert(growth, { "line", x = complete, y = complete * (complete - 1) / 2, color = "grey", dashed = true, label = "complete graph" })
-  report:text(("Each graph has %d edges, and popularities from a generalised gamma CRM. It is dense "
-    .. "if its distinct edges grow as the square of its vertices, which in the limit holds only for "
-    .. "sigma = 0. The exponent is that power, measured on this sample."):format(options.edges))
-  report:table("graphs", frame.from_rows(rows, { "sigma", "vertices", "distinct_edges", "density", "exponent" }))
+  table.insert(growth, { "line", x = complete, y = complete * (complete - 1) / 2, color = "grey",
+    dashed = true, label = "complete graph" })
+  report:text(("Each graph has %d edges, and popularities from a generalised gamma CRM. It is "
+    .. "dense if its distinct edges grow as the square of its vertices, which in the limit holds "
+    .. "only for sigma = 0. The exponent is that power, measured on this sample.")
+      :format(options.edges))
+  report:table("graphs", frame.from_rows(rows,
+    { "sigma", "vertices", "distinct_edges", "density", "exponent" }))
   report:figure("growth", { panels = { growth, degrees }, columns = 2 })
 end)

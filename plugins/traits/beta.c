@@ -144,7 +144,7 @@ const polya_family traits_ibp = {
     .narrow = narrow_buffet,
 };
 
-static double counts_log_coefficient (const process *prior, double count)
+static double counts_log_coefficient(const process *prior, double count)
 {
     return -log(count) - polya_log_beta(prior->r, count);
 }
@@ -237,7 +237,8 @@ const polya_family traits_negative_binomial = {
     LEARNER_FAMILY,
     .name = "traits.negative_binomial",
     .doc = {"The beta-negative binomial process, a prior for counts that come in bursts.",
-            "`fit` chooses all three parameters, with r at most 1e4, and `draw` gives each trait's p. Counts have a "
+            "`fit` chooses all three parameters, with r at most 1e4, and `draw` gives each trait's "
+            "p. Counts have a "
             "finite mean only if the concentration is above 1; a sample that draws one above 4e9 "
             "fails.",
             "P(count = x | p) = (r)_x / x! p^x (1 - p)^r, with p a jump of crm.beta{mass, "

@@ -212,7 +212,9 @@ static polya_status check_fit(const polya_model *posterior)
 
 static const polya_function methods[] = {
     {"expected_new",
-     {"The expected number of new vertices among m more edges.", "With random weights it is their prior's own `expected_new`, which for a CRM may be a Monte Carlo estimate.",
+     {"The expected number of new vertices among m more edges.",
+      "With random weights it is their prior's own `expected_new`, which for a CRM may be a Monte "
+      "Carlo estimate.",
       .example = "print(traits.graph{weights = {1, 2, 3, 5}}:expected_new(2))"},
      MORE_INDICES,
      "number",

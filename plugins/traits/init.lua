@@ -36,7 +36,7 @@ end
 function traits.kingman(chances)
   local p = core.array(chances)
   local sum = #p > 0 and p:sum() or 0
-  if not (sum <= 1 + 1e-12) or #p > 0 and p:min() < 0 then
+  if sum > 1 + 1e-12 or #p > 0 and p:min() < 0 then
     core.raise(("traits.kingman: the chances must be at least 0 and sum to at most 1, but are %s")
       :format(tostring(p)))
   end
@@ -100,7 +100,8 @@ end
 --- The known traits and their chances as a frame, the likeliest first.
 ---
 --- ```lua
---- print(traits.ibp{mass = 2}:update(traits.from_labels{{"oak", "ash"}, {"oak"}}):predict():frame())
+--- local seen = traits.from_labels{{"oak", "ash"}, {"oak"}}
+--- print(traits.ibp{mass = 2}:update(seen):predict():frame())
 --- ```
 ---@param prediction any
 ---@return any frame
@@ -111,7 +112,8 @@ end
 --- The chances of the likeliest traits, and that of any new one.
 ---
 --- ```lua
---- plot(traits.ibp{mass = 2}:update(traits.from_labels{{"oak", "ash"}, {"oak"}}):predict():figure())
+--- local seen = traits.from_labels{{"oak", "ash"}, {"oak"}}
+--- plot(traits.ibp{mass = 2}:update(seen):predict():figure())
 --- ```
 ---@param prediction any
 ---@return table
@@ -160,7 +162,8 @@ end
 
 local plot = require "polya.plot"
 core.extend("allocation", { frame = allocation_frame, figure = allocation_figure, plot = plot })
-core.extend("trait_prediction", { frame = prediction_frame, figure = prediction_figure, plot = plot })
+core.extend("trait_prediction", { frame = prediction_frame, figure = prediction_figure,
+  plot = plot })
 core.extend("trait_prior", { accumulation = accumulation, figure = growth_figure })
 for _, family in ipairs { "traits.frequency", "traits.paintbox", "traits.graph" } do
   core.extend(family, { figure = sample_figure })

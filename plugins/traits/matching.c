@@ -111,7 +111,7 @@ size_t matching_left(const matching *sums, size_t state, size_t kind)
 }
 
 double matching_choices(const matching *sums, size_t k, size_t state, double *weights,
-                            double *shift)
+                        double *shift)
 {
     const size_t count = sums->kind_count;
     double ways[MOST_KINDS + 1], total = 0;
@@ -122,9 +122,9 @@ double matching_choices(const matching *sums, size_t k, size_t state, double *we
         const size_t left = matching_left(sums, state, c);
         const bool open = kind->copies - left + 1 < kind->radix;
         ways[c] = (double)left;
-        weights[c] = open
-                         ? sums->log_match[k * count + c] + matching_entry(sums, k + 1, state + kind->stride)
-                         : -INFINITY;
+        weights[c] = open ? sums->log_match[k * count + c] +
+                                matching_entry(sums, k + 1, state + kind->stride)
+                          : -INFINITY;
         *shift = weights[c] > *shift ? weights[c] : *shift;
     }
     for (size_t c = 0; c <= count; c++)

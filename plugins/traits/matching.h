@@ -36,7 +36,7 @@ typedef struct matching {
     double *table;      /* the log sum over regular traits from k on, for each state */
     double *skipped;    /* the sum of the finite log_absent before k */
     size_t *next_sure;  /* the first regular trait from k on that cannot be absent */
-    uint32_t *guide; /* optional: see matching_add_guide */
+    uint32_t *guide;    /* optional: see matching_add_guide */
 } matching;
 
 polya_status matching_new(const frequencies *model, const allocation *seen, matching **made);
@@ -50,7 +50,8 @@ static inline double matching_entry(const matching *sums, size_t k, size_t state
  * The weights of what regular trait k may be: a trait of each kind and, last, nothing. They are
  * scaled by exp(-*shift), and their sum is returned.
  */
-double matching_choices(const matching *sums, size_t k, size_t state, double *weights, double *shift);
+double matching_choices(const matching *sums, size_t k, size_t state, double *weights,
+                        double *shift);
 
 /* Prepares for many walks: where it can, it makes a step take constant time. */
 polya_status matching_add_guide(matching *sums);

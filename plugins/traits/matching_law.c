@@ -20,14 +20,16 @@ static size_t bucket(const matching *sums, double level, size_t state)
 /* The guide table of Chen and Asau (1974): the last k whose reach is in each bucket or above. */
 polya_status matching_add_guide(matching *sums)
 {
-    if (isinf(sums->log_probability) || sums->states > MOST_GUIDED_STATES || sums->next_sure[0] < sums->regular)
+    if (isinf(sums->log_probability) || sums->states > MOST_GUIDED_STATES ||
+        sums->next_sure[0] < sums->regular)
         return POLYA_OK;
     const size_t length = sums->regular + 2;
     POLYA_NEED(sums->guide = polya_alloc_zeroed(sums->states * length, sizeof *sums->guide));
     for (size_t state = 0; state < sums->states; state++) {
         size_t filled = 0;
         for (size_t k = sums->regular + 1; k-- > 0;)
-            for (const size_t last = bucket(sums, reach(sums, k, state), state); filled <= last; filled++)
+            for (const size_t last = bucket(sums, reach(sums, k, state), state); filled <= last;
+                 filled++)
                 sums->guide[state * length + filled] = (uint32_t)k;
     }
     return POLYA_OK;
@@ -38,7 +40,8 @@ static size_t next_match(const matching *sums, size_t from, size_t state, polya_
     const double level = reach(sums, from, state) - polya_random_exponential(rng);
     size_t low = from, high = sums->next_sure[from];
     if (sums->guide) {
-        const uint32_t *bounds = sums->guide + state * (sums->regular + 2) + bucket(sums, level, state);
+        const uint32_t *bounds =
+            sums->guide + state * (sums->regular + 2) + bucket(sums, level, state);
         low = bounds[1] > low ? bounds[1] : low;
         high = bounds[0];
     }
@@ -55,7 +58,8 @@ static size_t next_match(const matching *sums, size_t from, size_t state, polya_
 static bool choose_kind(const matching *sums, matching_walk *walk, polya_rng *rng)
 {
     if (sums->kind_count == 1)
-        return !isinf(sums->log_match[walk->regular] + matching_entry(sums, walk->next, walk->state + 1));
+        return !isinf(sums->log_match[walk->regular] +
+                      matching_entry(sums, walk->next, walk->state + 1));
     double weights[MOST_KINDS + 1], total = 0, shift;
     matching_choices(sums, walk->regular, walk->state, weights, &shift);
     for (size_t c = 0; c < sums->kind_count; c++)

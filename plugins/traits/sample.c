@@ -87,7 +87,9 @@ static polya_status add_holders(sampler *work, size_t t, double end)
     const process *prior = work->prior;
     drawn_trait *trait = &work->traits[t];
     while (trait->next < end) {
-        const double count = prior->scheme->draw_count ? prior->scheme->draw_count(prior, trait->strength, work->rng) : 1;
+        const double count = prior->scheme->draw_count
+                                 ? prior->scheme->draw_count(prior, trait->strength, work->rng)
+                                 : 1;
         POLYA_TRY(cells_add(&work->cells, (size_t)(int64_t)trait->next, t, count));
         if (work->cells.count % HOLDERS_PER_POLL == 0)
             POLYA_TRY(polya_poll(trait->next, work->count));
@@ -107,7 +109,8 @@ static polya_status add_cells(sampler *work)
     for (size_t t = 0; t < work->k; t++)
         expected -= work->count * expm1(-work->prior->r * work->traits[t].strength);
     POLYA_TRY(check_sample_size(work->count, expected, k));
-    POLYA_TRY(polya_reserve(&work->cells.items, &work->cells.capacity, (size_t)(1.01 * expected), sizeof(cell)));
+    POLYA_TRY(polya_reserve(&work->cells.items, &work->cells.capacity, (size_t)(1.01 * expected),
+                            sizeof(cell)));
     const size_t blocks = 1 + (size_t)(expected / fmax(k, CELLS_PER_BLOCK));
     for (size_t block = 1; block <= blocks; block++) {
         const double end = work->count * ((double)block / (double)blocks);

@@ -3,7 +3,8 @@ local check = require "check"
 
 local function run(contents, options)
   local path = check.scratch("traits.csv", contents)
-  return check.shell(("%s --run compare-traits %s %s"):format(check.program, check.quote(path), options or ""))
+  return check.shell(("%s --run compare-traits %s %s")
+    :format(check.program, check.quote(path), options or ""))
 end
 
 local WIDE = "site,oak,ash,elm,yew\nA,3,0,1,0\nB,1,1,0,0\nC,0,0,0,0\nD,2,0,0,5\n"
@@ -16,7 +17,8 @@ check.test("the prior that made the counts wins, and presences are ranked apart"
   seed(1)
   local path, folder = check.scratch("sample.csv"), check.scratch("traits-results")
   traits.negative_binomial { r = 0.5, mass = 10, concentration = 4 }:sample(60):frame():write(path)
-  local output, code = run(check.read(path), "--index index --trait trait --count count --out " .. check.quote(folder))
+  local output, code = run(check.read(path),
+    "--index index --trait trait --count count --out " .. check.quote(folder))
   check.equal(code, 0, output)
   check.equal(csv.read(folder .. "/counts-fits.csv").model[1], "beta-negative binomial")
   check.equal(#csv.read(folder .. "/presences-fits.csv"), 4)
@@ -25,7 +27,8 @@ end)
 
 check.test("wide, transposed and long tables give the same answers", function()
   local want = fits(run(WIDE))
-  check.equal(fits(run("species,A,B,C,D\noak,3,1,0,2\nash,0,1,0,0\nelm,1,0,0,0\nyew,0,0,0,5\n", "--transpose")), want)
+  check.equal(fits(run("species,A,B,C,D\noak,3,1,0,2\nash,0,1,0,0\nelm,1,0,0,0\nyew,0,0,0,5\n",
+    "--transpose")), want)
   check.equal(fits(run("s,t,n\nA,oak,3\nA,elm,1\nB,oak,1\nB,ash,1\nC,oak,0\nD,oak,2\nD,yew,5\n",
     "--index s --trait t --count n")), want)
   check.equal(fits(run((WIDE:gsub(",0", ",")), "--missing-is-zero")), want)
@@ -39,6 +42,9 @@ check.test("what is ambiguous or wrong is named", function()
   check.contains(run((WIDE:gsub("yew", "Total"))), "--ignore 'Total'")
   check.contains(run(WIDE .. "Total,6,1,1,5\n"), "line 6 is a total")
   check.contains(run("site,tree\nA,oak\nB,ash\n"), "--trait 'tree'")
+  check.contains(run((WIDE:gsub("B,1", "B,inf"))), "line 3 has inf for 'oak'")
+  check.contains(run("s,t\nA,oak\nB,Oak.\n", "--header yes --index s --trait t"),
+    "'oak' and 'Oak.'")
   check.contains(run("site,oak\nA,0\nB,0\n"), "every count is 0")
 end)
 

@@ -36,7 +36,8 @@ function methods:figure()
     chains[c] = { "line", y = found.log_joint:slice((c - 1) * length + 1, c * length), thin = true }
   end
   if found.allocation.k == 0 then return chains end
-  local features = { { "heatmap", z = found.features, zlabel = "A" }, xlabel = "column", ylabel = "feature" }
+  local features = { { "heatmap", z = found.features, zlabel = "A" }, xlabel = "column",
+    ylabel = "feature" }
   return { panels = { features, chains }, columns = 2 }
 end
 

@@ -66,8 +66,9 @@ end
 ---@param kind? string
 ---@return table
 function figures.allocation(allocation, kind)
-  local picture = ({ matrix = ordered_matrix, growth = growth, degrees = degrees })[kind or "matrix"]
-    or core.raise("figure: " .. core.unknown("kind", tostring(kind), { "matrix", "growth", "degrees" }))
+  local pictures = { matrix = ordered_matrix, growth = growth, degrees = degrees }
+  local picture = pictures[kind or "matrix"] or core.raise(
+    "figure: " .. core.unknown("kind", tostring(kind), { "matrix", "growth", "degrees" }))
   if allocation.k == 0 then core.raise("figure: the allocation has no traits to show") end
   return picture(allocation)
 end
@@ -85,7 +86,9 @@ end
 ---@return table
 function figures.prediction(prediction)
   local known, x, y = frames.prediction(prediction), {}, {}
-  for i = 1, math.min(#known, MOST_BARS) do x[i], y[i] = tostring(known.trait[i]), known.chance[i] end
+  for i = 1, math.min(#known, MOST_BARS) do
+    x[i], y[i] = tostring(known.trait[i]), known.chance[i]
+  end
   x[#x + 1], y[#y + 1] = "(any new)", 1 - prediction.new:pdf(0)
   return { { "bars", x = x, y = y }, ylabel = "chance at the next index", yrange = { 0, 1 } }
 end

@@ -33,7 +33,9 @@ local function read_wide(data, index)
     local column = data:column(j)
     local is_text = core.type(column) ~= "array"
     if name ~= skipped and not (is_text and j == 1 and not index) then
-      if is_text then refuse("the column '%s' has text; for a long frame, give index and trait", name) end
+      if is_text then
+        refuse("the column '%s' has text; for a long frame, give index and trait", name)
+      end
       names[#names + 1], columns[#columns + 1] = name, column
     end
   end
@@ -55,7 +57,8 @@ function frames.read(data, options)
   end
   if trait and not index then refuse("a long frame needs index as well as trait") end
   if trait then
-    return core.traits.from_columns(data:column(index), data:column(trait), count and data:column(count), n)
+    return core.traits.from_columns(data:column(index), data:column(trait),
+      count and data:column(count), n)
   end
   if count or n then refuse("count and n are for a long frame, which needs index and trait") end
   return read_wide(data, index)
@@ -88,7 +91,8 @@ local LAYOUTS = {
 ---@return any frame
 function frames.write(allocation, layout)
   local lay_out = LAYOUTS[layout or "long"]
-    or core.raise("frame: " .. core.unknown("layout", tostring(layout), { "long", "wide", "edges" }))
+    or core.raise("frame: " .. core.unknown("layout", tostring(layout),
+      { "long", "wide", "edges" }))
   return frame(lay_out(allocation))
 end
 
@@ -99,7 +103,8 @@ function frames.prediction(prediction)
   return frame {
     { "trait", core.select(prediction.names, order) },
     { "chance", core.select(prediction.chances, order), format = "%.4g" },
-    notes = { ("The number of new traits is Poisson, with mean %.4g."):format(prediction.new:mean()) },
+    notes = { ("The number of new traits is Poisson, with mean %.4g.")
+      :format(prediction.new:mean()) },
   }
 end
 

@@ -10,8 +10,9 @@ local WORST_RHAT = 1.1
 ---@return string[]
 local function notes_on(found)
   local notes = {
-    ("Monte Carlo estimates from %d sweeps of %d chains; low to high holds 95%%. The most probable "
-      .. "state has %d features."):format(#found.k // found.chains, found.chains, found.allocation.k),
+    ("Monte Carlo estimates from %d sweeps of %d chains; low to high holds 95%%. The most "
+      .. "probable state has %d features.")
+        :format(#found.k // found.chains, found.chains, found.allocation.k),
   }
   if found.split_rhat > WORST_RHAT then
     notes[2] = ("The chains disagree (split R-hat %.2f), so these figures mix modes in no "
@@ -30,7 +31,8 @@ return function(x, options)
   end
   local found, mean, low, high = core.latent_features(x, settings), {}, {}, {}
   for i, name in ipairs(QUANTITIES) do
-    mean[i], low[i], high[i] = found[name]:mean(), found[name]:quantile(0.025), found[name]:quantile(0.975)
+    mean[i], low[i], high[i] = found[name]:mean(), found[name]:quantile(0.025),
+      found[name]:quantile(0.975)
   end
   return frame {
     { "quantity", QUANTITIES }, { "mean", mean, format = "%.4g" }, { "low", low, format = "%.4g" },

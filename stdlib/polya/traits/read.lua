@@ -2,7 +2,7 @@
 local core = require "polya.core"
 local job = require "polya.job"
 
-local ID_WORDS = " id index site plot sample station quadrat transect document doc row subject year "
+local ID_WORDS = " id index site plot sample station quadrat transect document doc subject year "
 local SUM_WORDS = " total totals sum "
 local LEAST_TELLING = 4
 
@@ -11,8 +11,9 @@ local LEAST_TELLING = 4
 ---@param words string
 ---@return boolean
 local function is_among(name, words)
-  local word = tostring(name):lower():match("^%s*(%a+)[%s%p]*$")
-    or tostring(name):lower():match("^(%a+)[%s%p]+id$") or tostring(name):lower():match("^(%a+)[%s%p]+no%.?$")
+  local lower = tostring(name):lower()
+  local word = lower:match("^(%a+)[%s%p]*$") or lower:match("^(%a+)[%s%p]+id$")
+    or lower:match("^(%a+)[%s%p]+no%.?$")
   return word ~= nil and words:find(" " .. word .. " ", 1, true) ~= nil
 end
 
@@ -20,7 +21,7 @@ end
 ---@return boolean
 local function only_rises(column)
   for row = 2, #column do
-    if not (column[row] > column[row - 1]) then return false end
+    if column[row] <= column[row - 1] then return false end
   end
   return #column >= LEAST_TELLING
 end
@@ -40,12 +41,17 @@ end
 ---@param wanted? string
 ---@return string?
 local function choose_names(data, wanted)
-  if wanted then return wanted ~= "none" and select(2, job.column(data, wanted, "--index")) or nil end
+  if wanted then
+    return wanted ~= "none" and select(2, job.column(data, wanted, "--index")) or nil
+  end
   local name, column = data:name_of(1), data:column(1)
   if is_text(column) or is_among(name, ID_WORDS) then return name end
+  for j, other in ipairs(data:names()) do
+    if is_among(other, ID_WORDS) and is_text(data:column(j)) then return other end
+  end
   if core.type(column) == "array" and only_rises(column) then
-    job.fail(("the first column, '%s', could be counts or the rows' numbers: give --index '%s' if it "
-      .. "names the rows, or else --index none"):format(name, name))
+    job.fail(("the first column, '%s', could be counts or the rows' numbers: give "
+      .. "--index '%s' if it names the rows, or else --index none"):format(name, name))
   end
 end
 
@@ -58,8 +64,8 @@ local function counts_in(data, name, column, missing_is_zero)
   local missing = column:missing()
   if #missing > 0 and core.type(column) == "array" then
     if not missing_is_zero then
-      job.fail(("line %d has no value for '%s'; if that means none were found, give --missing-is-zero")
-        :format(data:line_of(missing[1]), name))
+      job.fail(("line %d has no value for '%s'; if that means none were found, give "
+        .. "--missing-is-zero"):format(data:line_of(missing[1]), name))
     end
     for _, row in ipairs(missing) do column[row] = 0 end
   elseif core.type(column) ~= "array" then
@@ -70,7 +76,8 @@ local function counts_in(data, name, column, missing_is_zero)
     end
     column = job.numbers(data, name)
   end
-  local row = column:min() < 0 and column:order()[1] or (column % 1):max() > 0 and (-(column % 1)):order()[1]
+  local excess = column % 1 + (column:abs() - column) -- NaN if infinite, and 0 for a count
+  local row = excess:missing()[1] or excess:max() > 0 and (-excess):order()[1]
   if row then
     job.fail(("line %d has %.15g for '%s', but a count is a whole number of at least 0")
       :format(data:line_of(row), column[row], name))
@@ -90,13 +97,16 @@ local function read_wide(data, options)
         job.fail(("the column '%s' may be a sum of the others: give --ignore '%s', or keep it by "
           .. "giving --index"):format(name, name))
       end
-      names[#names + 1], columns[#columns + 1] = name, counts_in(data, name, data:column(j), options.missing_is_zero)
+      names[#names + 1], columns[#columns + 1] =
+        name, counts_in(data, name, data:column(j), options.missing_is_zero)
     end
   end
   if #columns == 0 then job.fail("there is no column of counts") end
   local counts = core.matrix.from_columns(columns)
   local named = index and (", named by '%s'"):format(index) or ""
-  if not options.transpose then return core.traits.from_matrix(counts, names), "a row for each index" .. named end
+  if not options.transpose then
+    return core.traits.from_matrix(counts, names), "a row for each index" .. named
+  end
   return core.traits.from_matrix(counts:transposed(), index and (job.column(data, index))),
     "a row for each trait" .. named
 end
@@ -105,12 +115,16 @@ end
 ---@param options table
 ---@return any allocation, string layout
 local function read_long(data, options)
-  if not options.index then job.fail("--trait needs --index, the column that names the sites or documents") end
-  local indices, names = job.column(data, options.index, "--index"), job.column(data, options.trait, "--trait")
+  if not options.index then
+    job.fail("--trait needs --index, the column that names the sites or documents")
+  end
+  local indices, names = job.column(data, options.index, "--index"),
+    job.column(data, options.trait, "--trait")
   local count = options.count and data:name_of(tonumber(options.count) or options.count)
   local counts = count and counts_in(data, count, data:column(count), options.missing_is_zero)
   return core.traits.from_columns(indices, names, counts),
-    count and "a row for each index and trait" or "each row as one occurrence (--count names a column of counts)"
+    count and "a row for each index and trait"
+      or "each row as one occurrence (--count names a column of counts)"
 end
 
 ---@param options table those of the job compare-traits

@@ -4,7 +4,8 @@ local N = 1000000
 local PRIORS = {
   ibp = traits.ibp { mass = 10, concentration = 10, sigma = 0.56 },
   poisson = traits.poisson { rates = crm.gengamma { alpha = 27, sigma = 0.56, rate = 10 } },
-  presence = traits.poisson { rates = crm.gengamma { alpha = 27, sigma = 0.56, rate = 10 }, presence = true },
+  presence = traits.poisson { rates = crm.gengamma { alpha = 27, sigma = 0.56, rate = 10 },
+    presence = true },
   negative_binomial = traits.negative_binomial { r = 1, mass = 10, concentration = 2000 },
 }
 
@@ -28,14 +29,18 @@ end
 
 local SMALL = traits.ibp { mass = 10, concentration = 1, sigma = 0.5 }
 local jobs = {
-  { name = "ibp_sample_5000", setup = sampling(SMALL, 5000), per_second = true, peer = "NumPy", ratio = 2 },
-  { name = "ibp_update_5000", setup = updating(SMALL, 5000), per_second = true, peer = "NumPy", ratio = 2 },
+  { name = "ibp_sample_5000", setup = sampling(SMALL, 5000), per_second = true, peer = "NumPy",
+    ratio = 2 },
+  { name = "ibp_update_5000", setup = updating(SMALL, 5000), per_second = true, peer = "NumPy",
+    ratio = 2 },
 }
 
 for _, name in ipairs { "ibp", "poisson", "presence", "negative_binomial" } do
   local prior = PRIORS[name]
-  table.insert(jobs, { name = name .. "_sample", setup = sampling(prior, N), per_second = true, rate = 1e7 })
-  table.insert(jobs, { name = name .. "_update", setup = updating(prior, N), per_second = true, rate = 1e7 })
+  table.insert(jobs, { name = name .. "_sample", setup = sampling(prior, N), per_second = true,
+    rate = 1e7 })
+  table.insert(jobs, { name = name .. "_update", setup = updating(prior, N), per_second = true,
+    rate = 1e7 })
   table.insert(jobs, { name = name .. "_fit", seconds = 1, setup = function()
     local data = prior:sample(N)
     return function() return STARTS[name]:fit(data):log_evidence() end

@@ -44,7 +44,8 @@ check.test("section 3: orders", function()
   assert(A({ { 1 } }, 1) ~= A({ { 1 } }, 2) and A { { 1, 2 } } ~= A { { 1 }, { 2 } })
   check.equal(shown(A { { 3 }, { 1, 2 }, { 2 }, { 1, 1, 2 } }:restrict(1):totable()), "{1}{1,1}")
   for _, pair in ipairs {
-    { { 1, 3 }, { 2, 4 } }, { { 1, 2, 5 }, { 1, 3, 5 } }, { { 1, 1, 4 }, { 1, 2 } }, { { 2, 3 }, { 2, 4 } },
+    { { 1, 3 }, { 2, 4 } }, { { 1, 2, 5 }, { 1, 3, 5 } }, { { 1, 1, 4 }, { 1, 2 } },
+      { { 2, 3 }, { 2, 4 } },
   } do
     check.equal(shown(A { pair[2], pair[1] }:ordered():totable()), shown(pair))
   end
@@ -57,7 +58,8 @@ check.test("sections 4 and 5: label multisets and profiles", function()
   check.equal(shown(t:labels { 0.5, 0.4, 0.8 }), "{0.5}{0.4,0.8}{0.5}{0.5}")
   check.equal(shown(t:permute { 2, 1, 4, 3 }:labels { 0.4, 0.8, 0.5 }), "{0.4,0.8}{0.5}{0.5}{0.5}")
   check.equal(tostring(A { { 1, 3, 4, 4, 2, 2, 2, 2 } }:profile()), "{{1,1,2,4}}")
-  check.equal(A { { 1, 1, 2 }, { 2 }, { 3 }, { 3, 3, 3, 3, 1 } }:profile(), A({ { 1, 2 }, { 1 }, { 1 }, { 1, 4 } }, 4))
+  check.equal(A { { 1, 1, 2 }, { 2 }, { 3 }, { 3, 3, 3, 3, 1 } }:profile(),
+    A({ { 1, 2 }, { 1 }, { 1 }, { 1, 4 } }, 4))
 end)
 
 check.test("ordering commutes with restriction, and every form converts back", function()
@@ -79,7 +81,8 @@ check.test("names last through slices, files and frames", function()
   check.equal(shown(a[3]:labels()), "{elm,oak,oak}")
   check.equal(shown(support.round_trip(a):labels()), shown(a:labels()))
   check.equal(a:frame "wide".oak, array { 1, 0, 2 })
-  check.equal(traits.from_columns({ "x", "y", "x" }, { "a", "a", "a" }, { 1, 0, 2 }), A({ { 1, 1, 1 } }, 2))
+  check.equal(traits.from_columns({ "x", "y", "x" }, { "a", "a", "a" }, { 1, 0, 2 }),
+    A({ { 1, 1, 1 } }, 2))
   local many = traits.from_clusters(array.fill(1, 1000):cumsum() + 10)
   check.equal(many[700]:names()[1], 710)
   check.equal(traits.from_clusters(many:clusters()), many)
@@ -116,7 +119,8 @@ check.test("hamming is the least difference over all matchings", function()
   end
   for _ = 1, 30 do
     local a, b = random_counts(), random_counts()
-    check.equal(distance(traits.from_matrix(a), traits.from_matrix(b)), least_difference(a, b, 1, {}))
+    check.equal(distance(traits.from_matrix(a), traits.from_matrix(b)),
+      least_difference(a, b, 1, {}))
   end
   check.equal(distance(T4, A({}, 4)), 7)
   check.equal(distance(A({}, 4), A({}, 4)), 0)

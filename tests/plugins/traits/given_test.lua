@@ -5,7 +5,8 @@ local support = require "plugins.traits.support"
 local A, probability = traits.allocation, support.probability
 local THETA = { { 0.3, 0.2 }, { 0.1, 0.05 }, { 0.4 } }
 local DUSTY = traits.frequency { theta = THETA, dust = { 0.5, 0.25 } }
-local CONSTRAINED = traits.frequency { theta = THETA, dust = { 0.5 }, allowed = { { 1, 1 }, { 2 } } }
+local CONSTRAINED = traits.frequency { theta = THETA, dust = { 0.5 },
+  allowed = { { 1, 1 }, { 2 } } }
 local BOX = traits.paintbox { memberships = {
   { regular = { 2, 1 }, probability = 0.4 },
   { regular = { [2] = 1 }, dust = { 2 }, probability = 0.3 },
@@ -17,13 +18,15 @@ check.test("values computed independently", function()
   check.close(DUSTY:update(A { { 1, 2, 2 }, { 1 }, { 3, 3 } }):log_evidence(), -8.65390744345, 1e-9)
   check.close(DUSTY:update(A { { 1 }, { 1 }, { 2, 3 } }):log_evidence(), -7.09002999602, 1e-9)
   check.close(probability(GRAPH, traits.from_edges({ 1, 2, 3 }, { 2, 3, 1 })), 7566 / 68921, 1e-13)
-  check.close(probability(traits.graph { weights = { 1, 3 }, loops = true }, A { { 1, 1 } }), 10 / 16, 1e-13)
+  check.close(probability(traits.graph { weights = { 1, 3 }, loops = true }, A { { 1, 1 } }),
+    10 / 16, 1e-13)
 end)
 
-check.test("probabilities sum to 1, and are consistent under restriction and permutation", function()
+check.test("probabilities sum to 1, and agree under restriction and permutation", function()
   local all = support.allocations(support.possible_traits(2, 2), 2, 6)
   for _, model in ipairs {
-    traits.frequency { theta = THETA }, traits.frequency { theta = { { 0.5, 0.5 }, { 0.2 }, { 1 } } },
+    traits.frequency { theta = THETA },
+      traits.frequency { theta = { { 0.5, 0.5 }, { 0.2 }, { 1 } } },
     CONSTRAINED, BOX, GRAPH, traits.graph { weights = dp { alpha = 2 }, loops = true },
   } do
     local sum, first, examples, traits_expected = 0, {}, {}, 0
@@ -72,7 +75,8 @@ check.test("a feature paintbox of independent features is a frequency model", fu
     { regular = { 0, 1 }, probability = 0.28 },
   } }
   local data = A({ { 1, 3 }, { 3 } }, 4)
-  check.close(probability(box, data), probability(traits.frequency { theta = { 0.3, 0.4 } }, data), 1e-13)
+  check.close(probability(box, data), probability(traits.frequency { theta = { 0.3, 0.4 } }, data),
+    1e-13)
 end)
 
 check.test("samplers follow the evidence", function()
@@ -80,10 +84,11 @@ check.test("samplers follow the evidence", function()
   support.check_sampler(CONSTRAINED, 2, A { { 1, 2 }, { 1 }, { 2 } }, 5000)
   support.check_sampler(BOX, 2, A { { 1, 1 }, { 1 } }, 5000)
   support.check_sampler(GRAPH, 3, A { { 1, 2 }, { 1 }, { 2 } }, 5000)
-  support.check_sampler(traits.graph { weights = py { alpha = 1, sigma = 0.3 }, loops = true }, 2, A { { 1 }, { 1 } }, 5000)
+  support.check_sampler(traits.graph { weights = py { alpha = 1, sigma = 0.3 }, loops = true }, 2,
+    A { { 1 }, { 1 } }, 5000)
 end)
 
-check.test("random weights without loops: two edges coincide as often as the weights say", function()
+check.test("without loops, two edges coincide as often as random weights say", function()
   seed(1)
   local weights, want, got = crm.gamma { alpha = 2 }, 0, 0
   local graph, ends = traits.graph { weights = weights }, dp { alpha = 2 }
@@ -128,8 +133,10 @@ end)
 
 check.test("bad probabilities and exponential sums are refused", function()
   check.fails("theta[2] sum to 1.1", traits.frequency, { theta = { { 0.1 }, { 0.6, 0.5 } } })
-  check.fails("sum to 1.2", traits.paintbox, { memberships = { { probability = 0.6 }, { probability = 0.6 } } })
-  check.fails("memberships[1]: a multiplicity", traits.paintbox, { memberships = { { regular = { 0.5 }, probability = 1 } } })
+  check.fails("sum to 1.2", traits.paintbox,
+    { memberships = { { probability = 0.6 }, { probability = 0.6 } } })
+  check.fails("memberships[1]: a multiplicity", traits.paintbox,
+    { memberships = { { regular = { 0.5 }, probability = 1 } } })
   check.fails("has any chance", traits.frequency, { theta = { { 0.5 } }, allowed = { { 1, 1 } } })
   check.fails("two weights", traits.graph, { weights = { 1 } })
   check.fails("sum to at most 1", traits.kingman, { 0.7, 0.7 })

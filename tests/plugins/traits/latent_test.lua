@@ -24,7 +24,8 @@ check.test("planted features and the noise are recovered", function()
 end)
 
 check.test("on two rows the chain has the exact posterior of the number of features", function()
-  local prior, x = traits.ibp { mass = 1, concentration = 2, sigma = 0.3 }, { { 1.5, -2 }, { 1.2, 0.3 } }
+  local prior, x = traits.ibp { mass = 1, concentration = 2, sigma = 0.3 },
+    { { 1.5, -2 }, { 1.2, 0.3 } }
   local total, mean = 0, 0
   for _, z in ipairs(support.allocations(support.possible_traits(2, 1), 2, 12)) do
     local first, second = z[1].k, z[2].k
@@ -35,7 +36,8 @@ check.test("on two rows the chain has the exact posterior of the number of featu
     total, mean = total + weight, mean + weight * z.k
   end
   seed(2)
-  local found = traits.latent_features(x, { prior = prior, noise_sd = 0.5, feature_sd = 1, iterations = 5000 })
+  local found = traits.latent_features(x,
+    { prior = prior, noise_sd = 0.5, feature_sd = 1, iterations = 5000 })
   check.within(found.mean[1], mean / total, 0.04)
 end)
 
@@ -43,5 +45,6 @@ check.test("bad input", function()
   check.fails("other than 0", traits.latent_features, { { 0, 0 } })
   check.fails("traits.ibp", traits.latent_features, { { 1 } }, { prior = dp { alpha = 1 } })
   check.fails("noise_sd is", traits.latent_features, { { 1 } }, { noise_sd = 1e-9 })
-  check.fails("128 features", traits.latent_features, { { 1 }, { 2 } }, { prior = traits.ibp { mass = 1e4 } })
+  check.fails("128 features", traits.latent_features, { { 1 }, { 2 } },
+    { prior = traits.ibp { mass = 1e4 } })
 end)

@@ -18,7 +18,8 @@ local function priors(mass)
 end
 
 check.test("values computed independently", function()
-  local plain, stable = traits.ibp { mass = 2 }, traits.ibp { mass = 3, concentration = 2, sigma = 0.4 }
+  local plain, stable = traits.ibp { mass = 2 },
+    traits.ibp { mass = 3, concentration = 2, sigma = 0.4 }
   check.close(plain:update(FEATURES):log_evidence(), -10.9282394355, 1e-9)
   check.close(plain:expected_new(1000), 14.9709417211, 1e-9)
   check.close(stable:update(FEATURES):log_evidence(), -14.3189437316, 1e-9)
@@ -27,11 +28,12 @@ check.test("values computed independently", function()
   check.close(poisson:update(COUNTS):log_evidence(), -18.2597525295, 1e-9)
 end)
 
-check.test("the buffet's expected traits are the sum of its rates, at the ends of the range too", function()
+check.test("the buffet's expected traits are the sum of its rates, at extremes too", function()
   for _, case in ipairs { { 1e-8, 0 }, { 1e10, 0.5 }, { -0.9989, 0.999 }, { 3, 1e-12 } } do
     local c, sigma, rate, sum = case[1], case[2], 1, 0
     for i = 0, 299 do sum, rate = sum + rate, rate * (c + sigma + i) / (c + 1 + i) end
-    check.close(traits.ibp { mass = 1, concentration = c, sigma = sigma }:expected_new(300), sum, 1e-12)
+    check.close(traits.ibp { mass = 1, concentration = c, sigma = sigma }:expected_new(300), sum,
+      1e-12)
   end
 end)
 
@@ -40,7 +42,9 @@ check.test("probabilities sum to 1", function()
   local counts = support.allocations(support.possible_traits(2, 5), 2, 2)
   for i, prior in ipairs(priors(0.3)) do
     local sum = 0
-    for _, data in ipairs(i <= 2 and features or {}) do sum = sum + support.probability(prior, data) end
+    for _, data in ipairs(i <= 2 and features or {}) do
+      sum = sum + support.probability(prior, data)
+    end
     if i <= 2 then check.within(sum, 1, 1e-7, tostring(prior)) end
   end
   for _, prior in ipairs {
@@ -62,7 +66,8 @@ check.test("presences on a gamma CRM of many indices agree with direct integrati
     for t = -40, 4, 0.005 do
       local s = math.exp(t)
       local hit = s < 1e-5 and s * (1 - s / 2) or 1 - math.exp(-s)
-      integral = integral + 0.005 * math.exp(holders * math.log(hit) - (n - holders + rate) * s - got)
+      local log_density = holders * math.log(hit) - (n - holders + rate) * s
+      integral = integral + 0.005 * math.exp(log_density - got)
     end
     check.close(integral, 1, 1e-8, "holders " .. holders)
   end
@@ -77,7 +82,8 @@ check.test("batches, order and files change nothing", function()
     check.equal(stream, whole)
     local resumed = support.round_trip(prior:update(data:restrict(2))):update(data:slice(3))
     check.close(resumed:log_evidence(), whole:log_evidence(), 1e-13)
-    check.close(prior:update(data:permute { 5, 3, 1, 2, 4 }):log_evidence(), whole:log_evidence(), 1e-13)
+    check.close(prior:update(data:permute { 5, 3, 1, 2, 4 }):log_evidence(), whole:log_evidence(),
+      1e-13)
     check.equal(support.round_trip(whole:predict()), whole:predict())
   end
 end)
@@ -99,7 +105,8 @@ check.test("predictions are ratios of evidences, and the means of draws", functi
     local m = prior:update(seen)
     local next_index = m:predict()
     local nothing = math.exp(m:update(A({}, 1)):log_evidence() - m:log_evidence())
-    check.close((1 - next_index:chance "oak") * (1 - next_index:chance "ash") * next_index.new:pdf(0), nothing, 1e-9)
+    local neither = (1 - next_index:chance "oak") * (1 - next_index:chance "ash")
+    check.close(neither * next_index.new:pdf(0), nothing, 1e-9)
     check.equal(next_index:frame().trait[1], "oak")
   end
   seed(5)
@@ -110,17 +117,21 @@ end)
 
 check.test("fit finds the parameters of a large sample", function()
   seed(6)
-  local buffet = traits.ibp { mass = 1 }:fit(traits.ibp { mass = 40, concentration = 3, sigma = 0.5 }:sample(1000))
+  local buffet = traits.ibp { mass = 1 }:fit(traits.ibp { mass = 40, concentration = 3,
+    sigma = 0.5 }:sample(1000))
   check.within(buffet.sigma, 0.5, 0.04)
   check.close(buffet.mass, 40, 0.2)
-  local data = traits.poisson { rates = crm.gengamma { alpha = 40, sigma = 0.4, rate = 2 } }:sample(500)
+  local data = traits.poisson { rates = crm.gengamma { alpha = 40, sigma = 0.4,
+    rate = 2 } }:sample(500)
   for _, presence in ipairs { false, true } do
-    local start = traits.poisson { rates = crm.gengamma { alpha = 1, sigma = 0.1 }, presence = presence }
+    local start = traits.poisson { rates = crm.gengamma { alpha = 1, sigma = 0.1 },
+      presence = presence }
     check.within(start:fit(data).rates.sigma, 0.4, 0.06)
   end
   local bursts = traits.negative_binomial { r = 0.5, mass = 20, concentration = 4 }:sample(500)
   check.close(traits.negative_binomial { r = 2, mass = 1 }:fit(bursts).r, 0.5, 0.2)
-  check.contains(traits.negative_binomial { r = 1, mass = 1 }:fit(data:restrict(30):presence()).note, "boundary r")
+  check.contains(traits.negative_binomial { r = 1,
+    mass = 1 }:fit(data:restrict(30):presence()).note, "boundary r")
   check.fails("no index holds a trait", buffet.fit, buffet:prior(), A({}, 3))
 end)
 
@@ -128,16 +139,20 @@ check.test("distances and studies", function()
   local function gamma(alpha) return traits.poisson { rates = crm.gamma { alpha = alpha } } end
   check.close(distance(gamma(1), gamma(3)), 2, 1e-9)
   check.close(distance(gamma(1):update(COUNTS), gamma(3):update(COUNTS)),
-    2 / 5 + 12 / 5 * (3 / 13 - 1 / 11), 1e-9) -- the gap in mass, and the mean mass times that in base
+    2 / 5 + 12 / 5 * (3 / 13 - 1 / 11), 1e-9) -- the masses' gap, and the bases'
   check.equal(distance.detail(gamma(1):update(COUNTS), gamma(3):update(COUNTS)).kind, "exact")
   local a, b = traits.ibp { mass = 1 }, traits.ibp { mass = 3 }
   check.equal(distance.detail(a:update(FEATURES), b:update(FEATURES)).kind, "upper bound")
-  check.close(distance(a:update(FEATURES), b:update(FEATURES), { metric = "predictive" }), 2 / 5, 1e-12)
+  check.close(distance(a:update(FEATURES), b:update(FEATURES), { metric = "predictive" }), 2 / 5,
+    1e-12)
   seed(7)
-  check.within(merging(gamma(1), gamma(3), gamma(2):sample(1000), { order = "random", repeats = 2 }):rate(), -1, 0.02)
-  check.equal(compare({ a = a:update(FEATURES), b = b:update(FEATURES:permute { 2, 1 }) }).model[1], "b")
+  check.within(merging(gamma(1), gamma(3), gamma(2):sample(1000),
+    { order = "random", repeats = 2 }):rate(), -1, 0.02)
+  check.equal(compare({ a = a:update(FEATURES), b = b:update(FEATURES:permute { 2, 1 }) }).model[1],
+    "b")
   check.fails("cannot be ranked", compare, { a = a, b = gamma(1) }, FEATURES)
-  check.fails("different data", compare, { a = a:update(FEATURES), b = b:update(COUNTS:presence()) })
+  check.fails("different data", compare,
+    { a = a:update(FEATURES), b = b:update(COUNTS:presence()) })
 end)
 
 check.test("what cannot be learnt is refused, and nothing is lost", function()
