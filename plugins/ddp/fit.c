@@ -1,4 +1,6 @@
 /* Maximum evidence: starts scaled to the data, and a search that runs on a small swarm. */
+#include <string.h>
+
 #include <gsl/gsl_statistics_double.h>
 
 #include "verbs.h"
@@ -80,23 +82,48 @@ static polya_status list_fixed(const polya_model *prior, const polya_table *give
     return POLYA_OK;
 }
 
+static bool fixes_noise(const polya_table *fixed)
+{
+    for (size_t i = 0; fixed && i < fixed->count; i++)
+        if (polya_string(fixed->items[i]) && strcmp(polya_string(fixed->items[i]), "noise_sd") == 0)
+            return true;
+    return false;
+}
+
+/* The prior with fewer particles, and with some noise to start from unless its y are discrete. */
+static polya_status make_scout(const polya_model *prior, const polya_value *args,
+                               const polya_table *fixed, polya_model **scout)
+{
+    polya_value params[PARTICLES + 1];
+    memcpy(params, prior->params, sizeof params);
+    const double few =
+        polya_is_nil(params[PARTICLES]) ? SEARCH_PARTICLES : ceil(params[PARTICLES].number / 8);
+    params[PARTICLES] = polya_integer(fmax(few, DDP_LEAST_PARTICLES));
+    if (params[NOISE_SD].number == 0 && !fixes_noise(fixed) &&
+        polya_sequence_of(args[X])->count(args[X].object) > 0) {
+        OWNED_PLACE first = {0};
+        POLYA_TRY(place_at(&posterior_of(prior)->design, args[X], 0, &first));
+        if (!polya_law_has_atoms(first.margin.base))
+            params[NOISE_SD] = polya_number(spread_of(polya_points_of(args[Y]), 0));
+    }
+    return polya_model_new(prior->family, params, scout);
+}
+
 /* The best of many noisy evidences flatters itself, so the result is run afresh. */
 polya_status ddp_fit(void *self, const polya_value *args, polya_value *result)
 {
     const polya_model *prior = self;
-    const polya_value particles = prior->params[PARTICLES];
+    const polya_table *given = polya_options(args[OPTIONS])[0].object;
     POLYA_OWNED polya_table *fixed = NULL;
     POLYA_OWNED polya_model *scout = NULL;
     POLYA_OWNED polya_model *best = NULL;
     polya_model *fitted = NULL;
     if (prior->n > 0)
         return POLYA_FAIL(POLYA_INVALID, "this model has already seen data; fit its :prior()");
-    POLYA_TRY(list_fixed(prior, polya_options(args[OPTIONS])[0].object, &fixed));
-    const double few = polya_is_nil(particles) ? SEARCH_PARTICLES : ceil(particles.number / 8);
-    POLYA_TRY(polya_model_with(prior, "particles", polya_integer(fmax(few, DDP_LEAST_PARTICLES)),
-                               &scout));
+    POLYA_TRY(make_scout(prior, args, given, &scout));
+    POLYA_TRY(list_fixed(scout, given, &fixed));
     POLYA_TRY(polya_model_fit(scout, args, fixed, &best));
-    POLYA_TRY(polya_model_with(best, "particles", particles, &fitted));
+    POLYA_TRY(polya_model_with(best, "particles", prior->params[PARTICLES], &fitted));
     *result = polya_wrap(fitted);
     fitted->fitted = best->fitted;
     fitted->note = polya_retain(best->note);

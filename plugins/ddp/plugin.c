@@ -130,8 +130,8 @@ static polya_status give_diagnostics(void *model, const polya_value *args, polya
 static const polya_function methods[] = {
     {"fit",
      {"The posterior under the alpha, length scales and noise_sd that maximise the evidence.",
-      "Kernels' variances and a noise_sd of 0 stay as they are. The search uses an eighth of the "
-      "particles and stops at its Monte Carlo error, so the optimum is approximate.",
+      "Kernels' variances stay as they are, and so does a noise_sd of 0 under a discrete base. "
+      "The search uses an eighth of the particles and stops at its Monte Carlo error, so the optimum is approximate.",
       .example = EXAMPLE "print(prior:fit(x, y, {fixed = {\"alpha\"}}))"},
      POLYA_PARAMS(DATA, {"options", "for the search",
                          .fields = POLYA_PARAMS({"fixed", "the names of parameters to leave alone",
@@ -163,7 +163,7 @@ static const polya_family family = {
                        "posterior comes from sequential Monte Carlo. It is exact for up to 8 rows "
                        "if the weights are shared, alpha is a number, and the base is normal or, "
                        "without noise, continuous. `fit` chooses alpha, length scales, "
-                       "correlations and a noise_sd above 0.",
+                       "correlations and noise_sd.",
             .formula = "y = theta_k(x) + noise, with chance V_k(x) prod_{j < k} (1 - V_j(x))",
             .example = EXAMPLE "local m = prior:update(x, y)\nprint(m:predict(1.2):quantile(0.9))"},
     .params = POLYA_PARAMS(
@@ -199,7 +199,18 @@ static const polya_family family = {
     .inputs = inputs,
 };
 
+static polya_status give_checked(void *self, const polya_value *args, polya_value *result)
+{
+    *result = polya_value_retain(args[0]);
+    return POLYA_OK;
+}
+
 static const polya_function private_functions[] = {
+    {"core.ddp_inputs",
+     {"Inputs as an array, a matrix or labels."},
+     POLYA_PARAMS({"at", INPUTS}),
+     "any",
+     give_checked},
     {"core.ddp_random_laws",
      {"Independent draws of the random law of y at one input."},
      POLYA_PARAMS({"model", "a ddp", .type = &polya_model_type}, {"at", "one of: " INPUTS},
