@@ -14,9 +14,10 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) -fPIC -fno-semantic-interpos
 LINK = $(CC) $(SANITIZER) $(LDFLAGS) -Wl,--as-needed -L$(BUILD)/lib
 SHARED := -shared -Wl,-Bsymbolic-functions -Wl,--version-script=interp/make/exports.map
 
-# GSL must meet OpenBLAS before its own slow gslcblas, so the order matters.
-NUMERIC_LIBS := -lgsl -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state -llapacke -lRmath \
-	-lm -pthread
+# GSL must meet OpenBLAS before its own slow gslcblas, so the order matters. The shared LAPACKE
+# would add a fifth to the time to start.
+OPENBLAS := -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state
+NUMERIC_LIBS := -l:liblapacke.a -lgsl $(OPENBLAS) -lRmath -lm -pthread
 LUA_LIBS := $(shell pkg-config --libs lua5.4 2>/dev/null)
 
 files_in = $(sort $(shell find $(wildcard $(1)) /dev/null -type f -name '$(2)'))
@@ -75,10 +76,11 @@ $(LIBRARY): $(call objects_in,interp/core interp/lua)
 	$(LINK) $(SHARED) -Wl,-soname,libpolya.so -Wl,-z,nodelete $^ $(NUMERIC_LIBS) -lnlopt -lcsv \
 		-ljansson -lunistring -o $@
 
+# OpenBLAS looks up thousands of its own symbols as it loads, which is quickest if it comes first.
 $(PROGRAM): $(call objects_in,interp/cli) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $(filter %.o,$^) -Wl,-rpath,'$$ORIGIN/../lib' -lpolya $(LUA_LIBS) -lreadline -lm \
-		$(UNRESOLVED) -o $@
+	$(LINK) $(filter %.o,$^) -Wl,-rpath,'$$ORIGIN/../lib' $(OPENBLAS) -lpolya $(LUA_LIBS) \
+		-lreadline -lm $(UNRESOLVED) -o $@
 
 define link_plugin
 @mkdir -p $(@D)
