@@ -54,16 +54,19 @@ static polya_status add_repeat(membership *first, membership repeat, size_t inde
 }
 
 /* Leaves in `latest`, for each trait, 1 + the position of its last membership, or 0. */
-static polya_status merge_repeats(sparse_lines *rows, size_t n, size_t *latest)
+static polya_status merge_repeats(allocation *made, size_t *latest)
 {
+    sparse_lines *rows = &made->rows;
     size_t kept = 0, next = 0;
-    for (size_t i = 0; i < n; i++) {
+    bool has_counts = false;
+    for (size_t i = 0; i < made->n; i++) {
         const size_t start = kept, end = rows->starts[i + 1];
         for (; next < end; next++) {
             const membership here = rows->items[next];
             if (latest[here.place] > start) {
                 POLYA_TRY(add_repeat(&rows->items[latest[here.place] - 1], here, i));
             } else {
+                has_counts |= here.count > 1;
                 rows->items[kept++] = here;
                 latest[here.place] = kept;
             }
@@ -71,6 +74,7 @@ static polya_status merge_repeats(sparse_lines *rows, size_t n, size_t *latest)
         rows->starts[i + 1] = kept;
         POLYA_TRY(polya_poll(0, 0));
     }
+    made->has_counts = has_counts || kept < next;
     return POLYA_OK;
 }
 
@@ -106,7 +110,7 @@ polya_status allocation_build(const cell_list *cells, size_t n, const polya_valu
     POLYA_TRY(sort_into_rows(cells, n, &made->rows));
     POLYA_SCRATCH size_t *latest = polya_alloc_zeroed(k, sizeof *latest);
     POLYA_NEED(latest);
-    POLYA_TRY(merge_repeats(&made->rows, n, latest));
+    POLYA_TRY(merge_repeats(made, latest));
     return keep_used(made, names, k, latest);
 }
 
@@ -199,18 +203,10 @@ polya_status names_to_labels(const polya_table *names, polya_value *result)
     return POLYA_OK;
 }
 
-bool allocation_is_features(const allocation *self)
-{
-    for (size_t j = 0; j < allocation_memberships(self); j++)
-        if (self->rows.items[j].count > 1)
-            return false;
-    return true;
-}
-
 bool allocation_is_partition(const allocation *self)
 {
     for (size_t i = 0; i <= self->n; i++)
         if (self->rows.starts[i] != i)
             return false;
-    return allocation_is_features(self);
+    return !self->has_counts;
 }

@@ -37,6 +37,7 @@ typedef struct allocation {
     polya_object object;
     size_t n, k;
     sparse_lines rows;
+    bool has_counts; /* above 1 */
     polya_table *names;
     uint64_t *name_hashes;
 } allocation;
@@ -91,7 +92,6 @@ polya_status allocation_append(const allocation *batch, size_t offset, polya_dic
 polya_status names_from_labels(const polya_labels *labels, polya_dictionary *names);
 polya_status names_to_labels(const polya_table *names, polya_value *result);
 
-bool allocation_is_features(const allocation *self);
 bool allocation_is_partition(const allocation *self);
 
 /* The indices of each trait, ascending. */
@@ -107,6 +107,12 @@ polya_status allocation_log_copies(const allocation *self, double *log_copies);
 static inline uint64_t membership_hash(uint64_t place, uint32_t count)
 {
     return polya_hash_mix(polya_hash_mix(place) + count);
+}
+
+/* The same for lines whose places are distinct, from a hash of the place that is at hand. */
+static inline uint64_t scaled_hash(uint64_t place_hash, uint32_t count)
+{
+    return place_hash * (2 * (uint64_t)count + 1);
 }
 
 #define ALLOCATION_PARAM(name, help)                                                               \

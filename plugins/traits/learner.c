@@ -43,7 +43,7 @@ static bool sees_presences(const learner *state)
 
 static polya_status refuse_counts(const polya_model *model, const allocation *batch)
 {
-    for (size_t i = 0; i < batch->n; i++) {
+    for (size_t i = 0; batch->has_counts && i < batch->n; i++) {
         const line row = line_of(&batch->rows, i);
         for (const membership *here = row.items; here < row.items + row.length; here++)
             if (here->count > 1)

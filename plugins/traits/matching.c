@@ -16,6 +16,7 @@ static void destroy(void *object)
     polya_free(sums->skipped);
     polya_free(sums->next_sure);
     polya_free(sums->guide);
+    polya_free(sums->reaches);
 }
 
 static const polya_type matching_type = {POLYA_ABI(polya_type), "matching", .destroy = destroy};

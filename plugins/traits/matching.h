@@ -36,7 +36,8 @@ typedef struct matching {
     double *table;      /* the log sum over regular traits from k on, for each state */
     double *skipped;    /* the sum of the finite log_absent before k */
     size_t *next_sure;  /* the first regular trait from k on that cannot be absent */
-    uint32_t *guide;    /* optional: see matching_add_guide */
+    uint32_t *guide;    /* optional, as are the reaches: see matching_add_guide */
+    double *reaches;
 } matching;
 
 polya_status matching_new(const frequencies *model, const allocation *seen, matching **made);

@@ -11,55 +11,81 @@ static double reach(const matching *sums, size_t k, size_t state)
     return sums->skipped[k] + matching_entry(sums, k, state);
 }
 
-static size_t bucket(const matching *sums, double level, size_t state)
+static size_t bucket(const double *reaches, size_t regular, double level)
 {
-    const double share = exp(level - reach(sums, 0, state));
-    return share < 1 ? (size_t)(int64_t)(share * (double)sums->regular) : sums->regular;
+    const double share = exp(level - reaches[0]);
+    return share < 1 ? (size_t)(int64_t)(share * (double)regular) : regular;
 }
 
-/* The guide table of Chen and Asau (1974): the last k whose reach is in each bucket or above. */
+static bool can_match(const matching *sums, size_t k, size_t state)
+{
+    double weights[MOST_KINDS + 1], shift;
+    matching_choices(sums, k, state, weights, &shift);
+    for (size_t c = 0; c < sums->kind_count; c++)
+        if (weights[c] > 0)
+            return true;
+    return false;
+}
+
+/*
+ * The guide table of Chen and Asau (1974): the last k whose reach is in each bucket or above. A
+ * trait that cannot match gets exactly the reach of the next, so that no search stops at it.
+ */
+static void guide_state(matching *sums, size_t state)
+{
+    const size_t regular = sums->regular;
+    double *reaches = sums->reaches + state * (regular + 2);
+    for (size_t k = regular + 1; k-- > 0;)
+        reaches[k] =
+            k == regular || can_match(sums, k, state) ? reach(sums, k, state) : reaches[k + 1];
+    for (size_t k = regular + 1, filled = 0; k-- > 0;)
+        for (const size_t last = bucket(reaches, regular, reaches[k]); filled <= last; filled++)
+            sums->guide[state * (regular + 2) + filled] = (uint32_t)k;
+}
+
 polya_status matching_add_guide(matching *sums)
 {
     if (isinf(sums->log_probability) || sums->states > MOST_GUIDED_STATES ||
         sums->next_sure[0] < sums->regular)
         return POLYA_OK;
-    const size_t length = sums->regular + 2;
-    POLYA_NEED(sums->guide = polya_alloc_zeroed(sums->states * length, sizeof *sums->guide));
-    for (size_t state = 0; state < sums->states; state++) {
-        size_t filled = 0;
-        for (size_t k = sums->regular + 1; k-- > 0;)
-            for (const size_t last = bucket(sums, reach(sums, k, state), state); filled <= last;
-                 filled++)
-                sums->guide[state * length + filled] = (uint32_t)k;
+    const size_t size = (sums->states - 1) * (sums->regular + 2);
+    POLYA_NEED(sums->reaches = polya_alloc(size, sizeof *sums->reaches));
+    POLYA_NEED(sums->guide = polya_alloc_zeroed(size, sizeof *sums->guide));
+    for (size_t state = 0; state + 1 < sums->states; state++) {
+        guide_state(sums, state);
+        POLYA_TRY(polya_poll(0, 0));
     }
     return POLYA_OK;
 }
 
+static size_t guided_match(const matching *sums, size_t from, size_t state, double fall)
+{
+    const size_t start = state * (sums->regular + 2);
+    const double *reaches = sums->reaches + start, level = reaches[from] - fall;
+    const uint32_t *bounds = sums->guide + start + bucket(reaches, sums->regular, level);
+    size_t low = bounds[1] > from ? bounds[1] : from;
+    for (size_t length = bounds[0] > low ? bounds[0] - low + 1 : 1; length > 1;
+         length -= length / 2)
+        low += reaches[low + length / 2] >= level ? length / 2 : 0;
+    return low;
+}
+
 static size_t next_match(const matching *sums, size_t from, size_t state, polya_rng *rng)
 {
+    if (sums->guide)
+        return guided_match(sums, from, state, polya_random_exponential(rng));
     const double level = reach(sums, from, state) - polya_random_exponential(rng);
-    size_t low = from, high = sums->next_sure[from];
-    if (sums->guide) {
-        const uint32_t *bounds =
-            sums->guide + state * (sums->regular + 2) + bucket(sums, level, state);
-        low = bounds[1] > low ? bounds[1] : low;
-        high = bounds[0];
-    }
-    while (low < high) {
-        const size_t middle = (low + high + 1) / 2;
-        const bool reached = reach(sums, middle, state) >= level;
-        low = reached ? middle : low;
-        high = reached ? high : middle - 1;
-    }
+    size_t low = from;
+    for (size_t length = sums->next_sure[from] - from + 1; length > 1; length -= length / 2)
+        low += reach(sums, low + length / 2, state) >= level ? length / 2 : 0;
     return low;
 }
 
 /* False if it can be of no kind, where only rounding leads. */
 static bool choose_kind(const matching *sums, matching_walk *walk, polya_rng *rng)
 {
-    if (sums->kind_count == 1)
-        return !isinf(sums->log_match[walk->regular] +
-                      matching_entry(sums, walk->next, walk->state + 1));
+    if (sums->kind_count == 1 && sums->guide)
+        return true;
     double weights[MOST_KINDS + 1], total = 0, shift;
     matching_choices(sums, walk->regular, walk->state, weights, &shift);
     for (size_t c = 0; c < sums->kind_count; c++)

@@ -135,6 +135,7 @@ static polya_status presence(void *self, const polya_value *args, polya_value *r
 {
     POLYA_TRY(first_indices(self, ((const allocation *)self)->n, result));
     allocation *made = result->object;
+    made->has_counts = false;
     for (size_t j = 0; j < allocation_memberships(made); j++)
         made->rows.items[j].count = 1;
     return POLYA_OK;
@@ -191,7 +192,7 @@ static polya_status is_partition(void *self, const polya_value *args, polya_valu
 
 static polya_status is_features(void *self, const polya_value *args, polya_value *result)
 {
-    *result = polya_flag(allocation_is_features(self));
+    *result = polya_flag(!((const allocation *)self)->has_counts);
     return POLYA_OK;
 }
 

@@ -7,6 +7,8 @@
 /* With this many holders, and as many others, the trapezoid rule is right to about 1e-12. */
 enum { BELL_FROM = 8 };
 static const double STEP_IN_SDS = 0.6, NEGLIGIBLE = 1e-14;
+/* Below this jump, the series leaves out under 1e-15 for each holder. */
+static const double RARE = 0.01;
 
 static polya_jumps counts_jumps(const process *prior, double total, double n)
 {
@@ -87,10 +89,26 @@ static double rough_mode(const polya_jumps *jumps)
     return log1p((jumps->hits + jumps->shape) / jumps->rate);
 }
 
-/* `fit` needs thousands of these at each step, and most are bells that take some 30 nodes. */
+/*
+ * For small s, log((1 - exp(-s)) / s) = -s / 2 + s^2 / 24 - s^4 / 2880. The first term leaves a
+ * gamma density, under which two cumulants of the others suffice.
+ */
+static double rare_log_weight(const polya_jumps *jumps, double shape, double rate)
+{
+    const double m = jumps->hits, square = shape * (shape + 1) / (rate * rate);
+    const double fourth = square * (shape + 2) * (shape + 3) / (rate * rate);
+    const double variance = square * (4 * shape + 6) / (rate * rate);
+    return jumps->log_weight + polya_log_gamma(shape) - shape * log(rate) +
+           m * (square / 24 - fourth / 2880) + m * m * variance / (2 * 24 * 24);
+}
+
+/* `fit` needs thousands of these at each step: most are rare, or bells that take some 30 nodes. */
 static double presence_log_weight(const process *prior, double holders, double n)
 {
     const polya_jumps jumps = presence_jumps(prior, holders, n);
+    const double shape = holders + jumps.shape, rate = jumps.rate + holders / 2;
+    if (shape + 4 < RARE * rate)
+        return rare_log_weight(&jumps, shape, rate);
     if (holders < BELL_FROM || jumps.rate < BELL_FROM)
         return polya_jumps_log_cumulant(&jumps, 0, 0);
     const double s = rough_mode(&jumps), centre = log(s), u = s / expm1(s);

@@ -69,14 +69,16 @@ static void free_staging(staging *staged)
 
 static polya_status stage_row(staging *staged, line row, uint64_t index, bool presences)
 {
+    const uint64_t index_hash = polya_hash_mix(index);
+    trait_tally *traits = staged->own.traits;
     for (size_t j = 0; j < row.length; j++) {
         const uint32_t count = presences ? 1 : row.items[j].count;
-        trait_tally *trait = &staged->own.traits[row.items[j].place];
+        trait_tally *trait = &traits[row.items[j].place];
         if (trait->holders == 0)
             staged->arrivals[staged->arrived++] = row.items[j].place;
         trait->holders++;
         trait->total += count;
-        trait->signature += membership_hash(index, count);
+        trait->signature += scaled_hash(index_hash, count);
         if (count > 1) {
             uint32_t place;
             POLYA_TRY(find_multiplicity(&staged->own, polya_integer(count), &place));

@@ -6,7 +6,7 @@
 
 typedef struct trait_tally {
     double holders, total;
-    uint64_t signature; /* the sum of membership_hash, so equal for copies of one trait */
+    uint64_t signature; /* the sum of scaled_hash, so equal for copies of one trait */
 } trait_tally;
 
 /* An object, which models share until one of them learns. */

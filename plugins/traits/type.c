@@ -116,7 +116,7 @@ static uint64_t hash_index(const void *object, size_t index)
     const line row = line_of(&self->rows, index);
     uint64_t sum = 0;
     for (size_t j = 0; j < row.length; j++)
-        sum += polya_hash_mix(self->name_hashes[row.items[j].place] + row.items[j].count);
+        sum += scaled_hash(self->name_hashes[row.items[j].place], row.items[j].count);
     return polya_hash_mix(sum);
 }
 

@@ -53,7 +53,7 @@ function frames.read(data, options)
   options = core.check_options(options, { "index", "trait", "count", "n" }, "traits.from_frame")
   local index, trait, count, n = options.index, options.trait, options.count, options.n
   if not trait and table.concat(data:names(), " "):lower() == "index trait count" then
-    index, trait, count, n = 1, 2, 3, n or data:info().n
+    index, trait, count, n = "index", "trait", "count", n or data:info().n
   end
   if trait and not index then refuse("a long frame needs index as well as trait") end
   if trait then
@@ -99,7 +99,7 @@ end
 ---@param prediction any
 ---@return any frame
 function frames.prediction(prediction)
-  local order = (-prediction.chances):order()
+  local order = core.array(-prediction.chances):order()
   return frame {
     { "trait", core.select(prediction.names, order) },
     { "chance", core.select(prediction.chances, order), format = "%.4g" },

@@ -58,8 +58,8 @@ check.test("probabilities sum to 1", function()
 end)
 
 check.test("presences on a gamma CRM of many indices agree with direct integration", function()
-  local n, rate = 400, 1.5
-  for _, holders in ipairs { 1, 7, 8, 150, 393, 400 } do
+  local n, rate = 4000, 1.5
+  for _, holders in ipairs { 1, 35, 37, 1500, 3993, 4000 } do
     local trait, integral = array.fill(1, holders):cumsum(), 0
     local prior = traits.poisson { rates = crm.gamma { alpha = 1, rate = rate }, presence = true }
     local got = prior:update(A({ trait }, n)):log_evidence() + math.log(1 + n / rate)
