@@ -111,4 +111,49 @@ add("law-clusters", function()
   return mixed(mixture.poisson { like = { 0, 9 } }):update { 0, 9 }:predict()
 end)
 
+local function sites()
+  return traits.from_labels { { "oak", "oak" }, { "ash" }, { "oak", "elm" } }
+end
+local function features() return traits.allocation({ { 1, 2 }, { 3 } }, 3, { "oak", "ash" }) end
+local function edges() return traits.from_edges({ 1, 2, 3 }, { 2, 3, 1 }) end
+add("allocation", sites)
+add("traits-ibp", function() return traits.ibp { mass = 2, sigma = 0.25 }:update(features()) end,
+  features())
+add("traits-poisson", function()
+  return traits.poisson { rates = crm.gamma { alpha = 2 } }:update(sites())
+end, sites())
+add("traits-negative-binomial", function()
+  return traits.negative_binomial { r = 2, mass = 1, concentration = 4 }:update(sites())
+end, sites())
+add("traits-frequency", function()
+  return traits.frequency { theta = { { 0.3, 0.2 }, { 0.4 } }, dust = { 0.5 } }:update(sites())
+end, sites())
+add("traits-paintbox", function()
+  local only = { regular = { 2, 1 }, dust = { 1 }, probability = 0.5 }
+  local m = traits.paintbox { memberships = { only } }
+  return m:update(m:sample(4))
+end)
+add("traits-kingman", function()
+  return traits.kingman { 0.5, 0.3 }:update(traits.from_clusters { 1, 1, 2 })
+end)
+add("traits-graph", function()
+  return traits.graph { weights = { 1, 2, 3, 5 } }:update(edges())
+end, edges())
+add("law-traits", function() return traits.ibp { mass = 2 }:update(features()):predict() end)
+add("latent-features", function() return traits.latent_features(POINTS, { noise_sd = 0.5 }) end)
+
+local function dependent(base, weights)
+  return ddp { alpha = 1, base = base, atoms = kernel.rbf {}, weights = weights, noise_sd = 0.3 }
+end
+add("ddp", function() return dependent(NORMAL):update(X, Y) end, { 3 }, { 1 })
+add("ddp-general", function()
+  return dependent(law.student(4), kernel.rbf {}):update({ 0, 1 }, { 1, 2 })
+end, { 3 }, { 1 })
+add("law-warped", function()
+  return ddp { alpha = 1, base = law.gamma(2, 1), atoms = kernel.rbf {} }:update(0, 1):predict(0.5)
+end)
+add("law-ddp", function()
+  return dependent(law.student(4)):update({ 0, 1 }, { 1, 2 }):predict(0.5)
+end)
+
 return specimens

@@ -4,7 +4,8 @@ local check = require "check"
 
 for path in check.shell("ls tests/fuzz/found/*"):gmatch("[^\n]+") do
   check.test(path, function()
-    local bytes, ran, outcome = check.read(path)
+    local bytes = check.read(path)
+    local ran, outcome
     if path:find("/csv%-") then
       ran, outcome = pcall(csv.read, check.scratch("found.csv", bytes:sub(2)))
     else
