@@ -59,13 +59,9 @@ local function rank(data, presence, report)
 end
 
 ---@param model any
----@return string
+---@return table<string, number>
 local function parameters_of(model)
-  local values, parts = (model.rates or model):params(), {}
-  for _, name in ipairs { "r", "mass", "alpha", "concentration", "rate", "sigma" } do
-    if values[name] then table.insert(parts, ("%s %.3g"):format(name, values[name])) end
-  end
-  return table.concat(parts, ", ")
+  return (model.rates or model):params()
 end
 
 ---@param ranking any
@@ -75,7 +71,7 @@ end
 local function tabulate(ranking, columns, complete)
   for _, row in ipairs(ranking:rows()) do
     complete(row, ranking:posterior(row.model))
-    for _, column in ipairs(columns) do table.insert(column[2], row[column[1]]) end
+    for _, column in ipairs(columns) do table.insert(column[2], row[column[1]] or 0 / 0) end
   end
   return frame(columns)
 end
@@ -83,10 +79,18 @@ end
 ---@param ranking any
 ---@return any frame
 local function tabulate_fits(ranking)
-  return tabulate(ranking, {
-    { "model", {} }, { "fitted", {} }, { "log_evidence", {}, format = "%.2f" },
-    { "probability", {}, format = "%.3g" }, notes = ranking:notes(),
-  }, function(row, model) row.fitted = parameters_of(model) end)
+  local columns, present = { { "model", {} }, notes = ranking:notes() }, {}
+  for _, name in ipairs(ranking.model) do
+    for parameter in pairs(parameters_of(ranking:posterior(name))) do present[parameter] = true end
+  end
+  for _, name in ipairs { "r", "mass", "concentration", "alpha", "rate", "sigma" } do
+    if present[name] then table.insert(columns, { name, {}, format = "%.3g" }) end
+  end
+  table.insert(columns, { "log_evidence", {}, format = "%.2f" })
+  table.insert(columns, { "probability", {}, format = "%.3g" })
+  return tabulate(ranking, columns, function(row, model)
+    for name, value in pairs(parameters_of(model)) do row[name] = value end
+  end)
 end
 
 ---@param ranking any
