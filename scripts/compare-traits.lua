@@ -71,7 +71,7 @@ end
 local function tabulate(ranking, columns, complete)
   for _, row in ipairs(ranking:rows()) do
     complete(row, ranking:posterior(row.model))
-    for _, column in ipairs(columns) do table.insert(column[2], row[column[1]] or 0 / 0) end
+    for _, column in ipairs(columns) do table.insert(column[2], row[column[1]] or (0 / 0)) end
   end
   return frame(columns)
 end

@@ -99,7 +99,8 @@ end
 ---@param prediction any
 ---@return any frame
 function frames.prediction(prediction)
-  local order = core.array(-prediction.chances):order()
+  local descending = -prediction.chances ---@type any
+  local order = descending:order()
   return frame {
     { "trait", core.select(prediction.names, order) },
     { "chance", core.select(prediction.chances, order), format = "%.4g" },

@@ -77,7 +77,7 @@ local function counts_in(data, name, column, missing_is_zero)
     column = job.numbers(data, name)
   end
   local excess = column % 1 + (column:abs() - column) -- NaN if infinite, and 0 for a count
-  local row = excess:missing()[1] or excess:max() > 0 and core.array(-excess):order()[1]
+  local row = excess:missing()[1] or excess:max() > 0 and excess:order()[#excess]
   if row then
     job.fail(("line %d has %.15g for '%s', but a count is a whole number of at least 0")
       :format(data:line_of(row), column[row], name))
