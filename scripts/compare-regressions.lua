@@ -54,7 +54,7 @@ local function priors_for(data, particles)
     ["GP Matern 5/2"] = gp { kernel = matern(2.5), noise_sd = spread },
     ["GP RBF"] = gp { kernel = rbf, noise_sd = spread },
     [DDP] = ddp { alpha = 1, base = law.normal(data.y:mean(), spread), atoms = rbf,
-      noise_sd = spread / 3, particles = particles },
+      weights = rbf, noise_sd = spread / 3, particles = particles },
   }
 end
 

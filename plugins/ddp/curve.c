@@ -153,14 +153,21 @@ POLYA_VECTORIZED static void delete_knot(curve *self, size_t index)
     }
 }
 
-/* One block holds all four arrays, and has room for a few more knots. */
-polya_status curve_copy(curve *copy, const curve *self)
+/* One block holds all four arrays. */
+polya_status curve_reserve(curve *empty, size_t capacity)
 {
-    const size_t count = self->count, capacity = count + count / 8 + 2;
     double *block = polya_alloc(capacity, (capacity + 2) * sizeof(double) + sizeof(knot));
     POLYA_NEED(block);
     double *after = block + capacity * capacity;
-    *copy = (curve){count, capacity, (knot *)(after + 2 * capacity), block, after, after + capacity};
+    *empty = (curve){0, capacity, (knot *)(after + 2 * capacity), block, after, after + capacity};
+    return POLYA_OK;
+}
+
+polya_status curve_copy(curve *copy, const curve *self)
+{
+    const size_t count = self->count;
+    POLYA_TRY(curve_reserve(copy, count + count / 8 + 2));
+    copy->count = count;
     for (size_t j = 0; j < count; j++) {
         memcpy(column(copy, j) + j, column(self, j) + j, (count - j) * sizeof(double));
         copy->inverses[j] = self->inverses[j];
@@ -235,6 +242,14 @@ void curve_refactor(curve *self, const copula *atoms)
     const size_t count = self->count;
     for (self->count = 0; self->count < count;)
         append_knot(self, atoms, self->knots[self->count]);
+}
+
+double curve_log_density(const curve *self)
+{
+    double sum = 0;
+    for (size_t j = 0; j < self->count; j++)
+        sum += log(self->inverses[j]) - self->whitened[j] * self->whitened[j] / 2;
+    return sum;
 }
 
 polya_status curve_realise(curve *self, const copula *atoms, size_t site, polya_rng *rng,

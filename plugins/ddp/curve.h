@@ -39,6 +39,10 @@ void curve_refactor(curve *self, const copula *atoms);
 polya_status curve_realise(curve *self, const copula *atoms, size_t site, polya_rng *rng,
                            double *score);
 
+/* Of the knots' pooled sightings, less a constant for each knot. */
+double curve_log_density(const curve *self);
+
+polya_status curve_reserve(curve *empty, size_t capacity);
 polya_status curve_copy(curve *copy, const curve *self);
 void curve_free(curve *self);
 

@@ -12,7 +12,7 @@
 enum { ALWAYS_EXACT = 4140 };
 enum { USUAL_PARTICLES = 512, USUAL_SITES = 150, SMALL_ISLAND = 32 };
 /* An island resamples when its effective size falls below this share. */
-static const double HEALTHY = 0.7;
+static const double HEALTHY = 0.8;
 
 typedef struct voyage {
     const posterior *old;
@@ -132,6 +132,7 @@ static polya_status rejuvenate(particle *self, const design *on, polya_rng *rng,
         particle_unseat(self, on, row);
         POLYA_TRY(particle_seat(self, on, row, chosen, rng));
     }
+    POLYA_TRY(move_regions(self, on, rng));
     if (!on->has_urn)
         POLYA_TRY(move_sticks(self, on, rng));
     return on->has_latent_scores ? move_scores(self, on, rng) : POLYA_OK;

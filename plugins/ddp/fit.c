@@ -6,10 +6,10 @@
 #include "verbs.h"
 
 enum { X, Y, OPTIONS };
-enum { SEARCH_PARTICLES = 64 };
+enum { SEARCH_PARTICLES = 32 };
 
 /* Length scales in units of the inputs' spread, and noise in units of the responses'. */
-static const double REACHES[] = {0.3, 1, 0.1}, NOISES[] = {0.3, 0.1, 0.6};
+static const double REACHES[] = {0.3, 1, 0.1}, NOISES[] = {0.15, 0.45};
 /* Weights change more slowly than atoms, as less is known of them. */
 static const double WEIGHTS_REACH = 2;
 
@@ -97,7 +97,7 @@ static polya_status make_scout(const polya_model *prior, const polya_value *args
     polya_value params[PARTICLES + 1];
     memcpy(params, prior->params, sizeof params);
     const double few =
-        polya_is_nil(params[PARTICLES]) ? SEARCH_PARTICLES : ceil(params[PARTICLES].number / 8);
+        polya_is_nil(params[PARTICLES]) ? SEARCH_PARTICLES : ceil(params[PARTICLES].number / 16);
     params[PARTICLES] = polya_integer(fmax(few, DDP_LEAST_PARTICLES));
     if (params[NOISE_SD].number == 0 && !fixes_noise(fixed) &&
         polya_sequence_of(args[X])->count(args[X].object) > 0) {

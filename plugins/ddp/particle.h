@@ -75,6 +75,9 @@ void stick_refresh(cluster *self, const design *on);
 polya_status particle_add_stick(particle *self, const design *on, polya_rng *rng);
 polya_status move_sticks(particle *self, const design *on, polya_rng *rng);
 
+/* crossover.c */
+polya_status move_regions(particle *self, const design *on, polya_rng *rng);
+
 /* scores.c */
 /* An unbiased estimate of a row's likelihood under this law of its score; draws a NaN `score`. */
 double weigh_score(const design *on, size_t row, bell law, polya_rng *rng, double *score);
