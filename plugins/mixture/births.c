@@ -79,6 +79,31 @@ static void raise_to(double *tops, const double *logs, size_t count)
         tops[i] = logs[i] > tops[i] ? logs[i] : tops[i];
 }
 
+POLYA_VECTORIZED
+static void pass_cluster(const double *terms, size_t count, double *targets, double *passed)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        targets[i] -= terms[i];
+        passed[i] += targets[i] > 0 ? 1 : 0;
+    }
+}
+
+/* Of one block, given each cluster's terms for it. */
+static void draw_labels(population *all, size_t first, size_t count, const double *terms)
+{
+    double targets[BLOCK], passed[BLOCK];
+    for (size_t i = 0; i < count; i++) {
+        targets[i] = polya_random_uniform(&all->task->rng) * all->totals[first + i];
+        passed[i] = 0;
+    }
+    for (size_t k = 0; k + 1 < all->count; k++)
+        pass_cluster(terms + k * BLOCK, count, targets, passed);
+    for (size_t i = 0; i < count; i++)
+        all->state->labels[first + i] = (uint32_t)(int32_t)passed[i];
+}
+
+/* Finds F, and draws all labels afresh. Births and deaths then keep them in their law. */
 static polya_status find_totals(population *all)
 {
     POLYA_SCRATCH double *logs = polya_alloc(all->count, BLOCK * sizeof *logs);
@@ -98,9 +123,12 @@ static polya_status find_totals(population *all)
             to_terms(logs + k * BLOCK, all->offsets + first, count, all->atoms->weights[k]);
             add_terms(all->totals + first, logs + k * BLOCK, count, 1);
         }
+        draw_labels(all, first, count, logs);
     }
-    for (size_t k = 0; k < all->count; k++)
+    for (size_t k = 0; k < all->count; k++) {
         all->totals[all->task->members[k]] = INFINITY;
+        all->state->labels[all->task->members[k]] = (uint32_t)k;
+    }
     return POLYA_OK;
 }
 
@@ -186,6 +214,19 @@ static double log_birth_odds(population *all, size_t others, size_t anchor, doub
            sigma * log(log1p(s) / (s * all->log_range)) - all->log_constant;
 }
 
+static void bear(population *all, size_t anchor)
+{
+    const uint32_t k = (uint32_t)all->count++;
+    uint32_t *labels = all->state->labels;
+    polya_rng rng = all->task->rng;
+    for (size_t i = 0; i < all->n; i++)
+        if (polya_random_uniform(&rng) * all->totals[i] < all->column[i])
+            labels[i] = k;
+    all->task->rng = rng;
+    labels[anchor] = k;
+    all->task->members[k] = (uint32_t)anchor;
+}
+
 static void try_birth(population *all)
 {
     polya_rng *rng = &all->task->rng;
@@ -202,21 +243,46 @@ static void try_birth(population *all)
     all->atoms->weights[k] = s;
     all->totals[anchor] = INFINITY;
     if (suits_data(all, k, 1))
-        all->task->members[all->count++] = (uint32_t)anchor;
+        bear(all, anchor);
     else
         all->totals[anchor] = total;
 }
 
+static double term_at(const population *all, size_t k, size_t i)
+{
+    double log_density;
+    scan(all, k, i, 1, &log_density);
+    return all->atoms->weights[k] * exp(fmax(log_density - all->offsets[i], POLYA_LOG_TINY / 2));
+}
+
 static double total_without(const population *all, size_t left_out, size_t i)
 {
-    double total = 0, log_density;
-    for (size_t k = 0; k < all->count; k++) {
-        scan(all, k, i, 1, &log_density);
-        total += k == left_out ? 0
-                               : all->atoms->weights[k] *
-                                     exp(fmax(log_density - all->offsets[i], POLYA_LOG_TINY / 2));
-    }
+    double total = 0;
+    for (size_t k = 0; k < all->count; k++)
+        total += k == left_out ? 0 : term_at(all, k, i);
     return total;
+}
+
+/* Reseats the members of a cluster that is no longer in F; the last cluster takes its number. */
+static void bury(population *all, size_t dead)
+{
+    uint32_t *labels = all->state->labels;
+    for (size_t i = 0; i < all->n; i++) {
+        if (labels[i] != dead)
+            continue;
+        double target = polya_random_uniform(&all->task->rng) * all->totals[i];
+        for (size_t k = 0; k < all->count && (target > 0 || labels[i] == dead); k++) {
+            if (k != dead) {
+                labels[i] = (uint32_t)k;
+                target -= term_at(all, k, i);
+            }
+        }
+    }
+    const size_t last = --all->count;
+    copy_slot(all->atoms, dead, all->atoms, last);
+    all->atoms->weights[dead] = all->atoms->weights[last];
+    all->task->members[dead] = all->task->members[last];
+    relabel(labels, all->n, last, dead);
 }
 
 static void try_death(population *all)
@@ -232,49 +298,12 @@ static void try_death(population *all)
         !suits_data(all, k, -1))
         return;
     all->totals[anchor] = total;
-    copy_slot(all->atoms, k, all->atoms, last);
-    all->atoms->weights[k] = all->atoms->weights[last];
-    all->task->members[k] = all->task->members[last];
-    all->count--;
-}
-
-POLYA_VECTORIZED
-static void pass_cluster(const double *terms, size_t count, double *targets, double *passed)
-{
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        targets[i] -= terms[i];
-        passed[i] += targets[i] > 0 ? 1 : 0;
-    }
-}
-
-static polya_status draw_labels(population *all)
-{
-    uint32_t *labels = all->state->labels;
-    double terms[BLOCK], targets[BLOCK], passed[BLOCK];
-    for (size_t first = 0; first < all->n; first += BLOCK) {
-        const size_t count = block_size(all, first);
-        POLYA_TRY(polya_poll(0, 0));
-        for (size_t i = 0; i < count; i++) {
-            targets[i] = polya_random_uniform(&all->task->rng) * all->totals[first + i];
-            passed[i] = 0;
-        }
-        for (size_t k = 0; k + 1 < all->count; k++) {
-            find_terms(all, k, first, count, terms);
-            pass_cluster(terms, count, targets, passed);
-        }
-        for (size_t i = 0; i < count; i++)
-            labels[first + i] = (uint32_t)(int32_t)passed[i];
-    }
-    for (size_t k = 0; k < all->count; k++)
-        labels[all->task->members[k]] = (uint32_t)k;
-    return POLYA_OK;
+    bury(all, k);
 }
 
 static polya_status settle(population *all)
 {
     clustering *state = all->state;
-    POLYA_TRY(draw_labels(all));
     POLYA_TRY(reserve_table(state, all->count, 0));
     for (size_t k = all->count; k < state->seats.count; k++)
         clear_slot(state, k);

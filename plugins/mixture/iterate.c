@@ -17,12 +17,15 @@ void sampler_free(sampler *task)
 /* Below this many observations, clusters are small enough for sweeps alone. */
 enum { FEWEST_FOR_BIRTHS = 200 };
 
+/* From here on an iteration takes milliseconds, and makes fewer attempts to keep it short. */
+enum { MANY_OBSERVATIONS = 100000 };
+
 typedef struct schedule {
     size_t splits, births, step;
 } schedule;
 
 /*
- * Births and deaths reseat everyone, so a quarter of a sweep goes with them. Splits pay best on the
+ * Births and deaths reseat everyone, so only part of a sweep goes with them. Splits pay best on the
  * line, where large clusters overlap.
  */
 static schedule schedule_for(const clustering *state)
@@ -31,6 +34,8 @@ static schedule schedule_for(const clustering *state)
         return (schedule){.step = 1};
     if (member_count(state) < FEWEST_FOR_BIRTHS || !allows_births(state))
         return (schedule){.splits = 1, .step = 1};
+    if (member_count(state) >= MANY_OBSERVATIONS)
+        return (schedule){.splits = 2, .births = 10, .step = 16};
     return state->plan->kernel.width == 1 ? (schedule){.splits = 3, .births = 20, .step = 4}
                                           : (schedule){.splits = 1, .births = 40, .step = 4};
 }

@@ -1,10 +1,10 @@
 -- Effective samples of the number of clusters, from one chain of a DP(1) normal mixture. The peer
 -- is the best of BNPmix's samplers where that is installed, and otherwise bayesm.
 local function three_normals(n)
-  local values = {}
+  local values, standard = {}, law.normal(0, 1)
   for i = 1, n do
     local k = i % 3
-    values[i] = 3 * (k - 1) + (k == 1 and 0.5 or 1) * law.normal(0, 1):quantile((i - 0.5) / n)
+    values[i] = 3 * (k - 1) + (k == 1 and 0.5 or 1) * standard:quantile((i - 0.5) / n)
   end
   return array(values)
 end
