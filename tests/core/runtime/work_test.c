@@ -72,7 +72,6 @@ Test(pool, stops_when_interrupted, .timeout = 60)
     cr_assert(visits_each_once());
 }
 
-#ifndef __SANITIZE_THREAD__ /* which forbids new threads after a fork */
 Test(pool, works_after_a_fork, .timeout = 60)
 {
     polya_set_threads(2);
@@ -84,7 +83,6 @@ Test(pool, works_after_a_fork, .timeout = 60)
     waitpid(child, &outcome, 0);
     cr_assert_eq(outcome, 0);
 }
-#endif
 
 Test(memory, refuses_what_cannot_fit_and_sizes_that_overflow)
 {
