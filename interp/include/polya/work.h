@@ -13,6 +13,12 @@
  */
 polya_status polya_poll(double done, double total);
 
+/* For the body of a loop whose steps take nanoseconds: polls at one step in a few thousand. */
+static inline polya_status polya_poll_every(size_t step, size_t steps)
+{
+    return step % 4096 == 4095 ? polya_poll((double)step, (double)steps) : POLYA_OK;
+}
+
 /* Makes every poll fail until it is cleared. Safe in a signal handler. */
 void polya_set_interrupted(bool interrupted);
 bool polya_interrupted(void);

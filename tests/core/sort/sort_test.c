@@ -2,11 +2,12 @@
 #include <criterion/criterion.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "polya/memory.h"
 #include "polya/sort.h"
 
-enum { SHAPES = 8 };
+enum { SHAPES = 10 };
 
 static double draw(int shape, size_t index)
 {
@@ -21,6 +22,8 @@ static double draw(int shape, size_t index)
         index == 9 ? -1e300 : 1e6 + u,
         exp(-700 * u),
         special[(size_t)(8 * u)],
+        u < 0.001 ? u : 1,
+        u < 0.01 ? special[index % 2] : u - 0.5,
     };
     return shapes[shape];
 }
@@ -48,11 +51,14 @@ static void check_sorts(int shape, size_t count)
     }
     cr_assert_eq(polya_argsort(values, count, order, NULL), POLYA_OK);
     cr_assert(is_stably_sorted(values, order, count), "shape %d, %zu items", shape, count);
+    POLYA_SCRATCH double *bare = polya_duplicate(values, count, sizeof *bare);
+    cr_assert_eq(polya_sort(bare, count), POLYA_OK);
     cr_assert_eq(polya_sort_weighted(values, weights, count), POLYA_OK);
     size_t misplaced = 0;
     for (size_t i = 0; i < count; i++)
         misplaced += weights[i] != (double)order[i] || (i > 0 && values[i - 1] > values[i]);
     cr_assert_eq(misplaced, 0, "shape %d, %zu items", shape, count);
+    cr_assert_eq(memcmp(bare, values, count * sizeof *bare), 0, "shape %d, %zu", shape, count);
 }
 
 Test(sort, orders_any_shape_and_size_stably)
@@ -62,4 +68,12 @@ Test(sort, orders_any_shape_and_size_stably)
     for (int shape = 0; shape < SHAPES; shape++)
         for (size_t i = 0; i < POLYA_COUNT(counts); i++)
             check_sorts(shape, counts[i]);
+}
+
+Test(sort, deals_a_crowded_bucket_again)
+{
+    enum { OUTLIER = 5, NEARLY_CONSTANT = 8 };
+    srand48(2);
+    check_sorts(OUTLIER, 600000);
+    check_sorts(NEARLY_CONSTANT, 600000);
 }
