@@ -134,3 +134,15 @@ check.test("reads standard input", function()
   local command = [[printf 'x\n1\n2\n' | %s -e 'print(csv.read("-").x:sum())']]
   check.contains(check.shell(command:format(check.program)), "3.0")
 end)
+
+check.test("numbers of any size are written so that they read back exactly", function()
+  seed(4)
+  local path, uniform = check.scratch("exact.csv", ""), law.uniform(-1, 1)
+  local x = uniform:sample(40000) * 10 ^ (20 * uniform:sample(40000))
+  local near_tens = 10 ^ (18 * uniform:sample(40000) // 1) * (1 + 1e-15 * uniform:sample(40000))
+  local written = frame { { "x", x }, { "near_tens", near_tens } }
+  written:write(path)
+  check.equal(csv.read(path) == written, true)
+  frame { { "x", { 0.1, -2.5, 1200, 0, 0.00025, 1 / 3, 1e-7 } } }:write(path)
+  check.equal(check.read(path), "x\n0.1\n-2.5\n1200\n0\n0.00025\n0.33333333333333331\n1e-07\n")
+end)
