@@ -261,3 +261,19 @@ check.test("every law and measure is restored exactly", function()
     assert(restore(path) == value, tostring(value))
   end
 end)
+
+check.test("a mixture of many narrow bumps keeps both tails", function()
+  seed(2)
+  local bumps = {}
+  for i, centre in ipairs(law.normal(0, 10):sample(200)) do
+    bumps[i] = law.normal(centre, i % 50 == 0 and 1 or 0.05)
+  end
+  local mixed = law.mixture(bumps)
+  for _, verb in ipairs { "cdf", "survival" } do
+    for _, x in ipairs(array.linspace(-33, 33, 67)) do
+      local sum = 0
+      for _, bump in ipairs(bumps) do sum = sum + bump[verb](bump, x) end
+      check.within(mixed[verb](mixed, x), sum / 200, 1e-12 * sum / 200 + 1e-280, verb .. x)
+    end
+  end
+end)

@@ -140,7 +140,8 @@ static double log_pdf(const polya_law *law, const double *point)
     return sum;
 }
 
-/* The weight above x if `side` is 1, and below it if -1, of the components from `first` to `end`. */
+/* The weight above x if `side` is 1, and below it if -1, of the components from `first` to `end`.
+ */
 POLYA_VECTORIZED static double normal_tails(const bell_mixture *self, size_t first, size_t end,
                                             double x, double side)
 {
@@ -150,7 +151,9 @@ POLYA_VECTORIZED static double normal_tails(const bell_mixture *self, size_t fir
 #pragma omp simd reduction(+ : sum)
     for (size_t i = first; i < end; i++) {
         const double z = side * (x - locations[i]) * inverse_scales[i];
-        const double tail = erfc(M_SQRT1_2 * (z > NO_TAIL ? NO_TAIL : z < -NO_SHARE ? -NO_SHARE : z));
+        const double tail = erfc(M_SQRT1_2 * (z > NO_TAIL     ? NO_TAIL
+                                              : z < -NO_SHARE ? -NO_SHARE
+                                                              : z));
         sum += (z > NO_TAIL ? 0 : weights[i]) * tail;
     }
     return sum / 2;
@@ -168,7 +171,8 @@ static double normal_weight_beyond(const bell_mixture *self, double x, double si
         if (side * ((side < 0 ? near->high : near->low) - x) > NO_SHARE * near->widest)
             sum += near->weight;
         else if (!(side * (x - (side < 0 ? near->low : near->high)) > reach * near->widest))
-            sum += normal_tails(self, first, index + 1 < groups ? first + GROUP : self->count, x, side);
+            sum += normal_tails(self, first, index + 1 < groups ? first + GROUP : self->count, x,
+                                side);
     }
     return sum;
 }

@@ -65,8 +65,7 @@ static double upper_quantile(const polya_law *law, double q)
 static void sample(const polya_law *law, polya_rng *rng, double *points, size_t count)
 {
     const beta_law *self = (const beta_law *)law;
-    for (size_t i = 0; i < count; i++)
-        points[i] = polya_random_beta(rng, self->a, self->b);
+    polya_random_betas(rng, self->a, self->b, points, count);
 }
 
 static polya_status mean(const polya_law *law, double *value)

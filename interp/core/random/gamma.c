@@ -67,6 +67,24 @@ double polya_random_beta(polya_rng *rng, double a, double b)
     return 1 / (1 + exp(polya_random_log_gamma(rng, b) - log_share));
 }
 
+void polya_random_betas(polya_rng *rng, double a, double b, double *draws, size_t count)
+{
+    enum { BLOCK = 512 };
+    if (a == 1 || !(a >= 0.25 && b >= 0.25)) {
+        for (size_t i = 0; i < count; i++)
+            draws[i] = polya_random_beta(rng, a, b);
+        return;
+    }
+    for (double rests[BLOCK], *end = draws + count; draws < end; draws += count) {
+        count = end - draws < BLOCK ? (size_t)(end - draws) : BLOCK;
+        polya_random_gammas(rng, a, draws, count);
+        polya_random_gammas(rng, b, rests, count);
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            draws[i] /= draws[i] + rests[i];
+    }
+}
+
 double polya_random_student(polya_rng *rng, double df)
 {
     const double z = polya_random_normal(rng), shape = df / 2;

@@ -12,6 +12,7 @@ double polya_random_log_gamma(polya_rng *rng, double shape);
 /* The same draws as `count` calls of polya_random_gamma, but sooner. */
 void polya_random_gammas(polya_rng *rng, double shape, double *draws, size_t count);
 double polya_random_beta(polya_rng *rng, double a, double b);
+void polya_random_betas(polya_rng *rng, double a, double b, double *draws, size_t count);
 double polya_random_student(polya_rng *rng, double df);
 double polya_random_poisson(polya_rng *rng, double mean);
 double polya_random_binomial(polya_rng *rng, double trials, double chance);
