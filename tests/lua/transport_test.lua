@@ -291,3 +291,8 @@ check.test("bad input is named", function()
   check.fails("item 1 of the second list", distance, { heavy }, { measure({ { 0, 1 } }, { 1 }) })
   check.fails("inner", distance, { heavy }, { heavy }, { inner = "kl" })
 end)
+
+check.test("draws on labels have no distance", function()
+  local prior = dp { alpha = 2 }:update { "a", "b" }
+  check.fails("on labels", distance, prior:draw(), prior:draw())
+end)

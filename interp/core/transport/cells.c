@@ -4,6 +4,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "polya/work.h"
+
 static inline double local(const curve *part, double x)
 {
     return clamp((x - part->centre) * part->stretch, -1, 1);
@@ -79,6 +81,7 @@ static polya_status cut_at_atoms(cell_list *list, atom_walk *walk, const curve *
 {
     while (low < high) {
         const double offset = walk_past(walk, low), end = lesser(walk_next_position(walk), high);
+        POLYA_TRY(polya_poll_every(list->count, 0));
         if (list->count == list->capacity)
             POLYA_TRY(polya_reserve(&list->cells, &list->capacity, list->count + 1, sizeof(cell)));
         list->cells[list->count++] = (cell){low, end, part, offset};
@@ -138,8 +141,10 @@ polya_status cell_list_cut(const line_measure *measure, cell_list *list)
     POLYA_TRY(cut_at_atoms(list, &walk, before, walk_next_position(&walk), table->panels->low));
     POLYA_TRY(cut_panels(measure, &walk, list));
     POLYA_TRY(cut_at_atoms(list, &walk, after, table->panels[table->count - 1].high, end));
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = 0; i < list->count; i++) {
+        POLYA_TRY(polya_poll_every(i, 0));
         cell_evaluate(&list->cells[i]);
+    }
     list->total = walk_past(&walk, end) + after->shape.coefficients[0];
     list->rounding = walk_rounding(&walk);
     return POLYA_OK;

@@ -74,6 +74,10 @@ polya_status operand_from(polya_value value, operand *made)
 {
     *made = (operand){0};
     const polya_measure *measure = polya_as(value, &polya_measure_type);
+    if (measure && measure->names)
+        return POLYA_FAIL(POLYA_INVALID,
+                          "this measure is on labels, which have no places; give the "
+                          "model a base, or compare the models themselves");
     if (measure) {
         take_atoms(made, measure);
         return POLYA_OK;

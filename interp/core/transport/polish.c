@@ -7,6 +7,8 @@
  */
 #include "core/transport/polish.h"
 
+#include "polya/work.h"
+
 enum { MOST_STEPS = 30, VISITS_PER_CELL = 100 };
 
 /*
@@ -43,7 +45,8 @@ static inline bool jumps_against(const cell *c, double direction)
     return direction * (c->offset - c[-1].offset) < 0;
 }
 
-/* The share of the cell on which F is below the level; `rate` grows by how fast that length does. */
+/* The share of the cell on which F is below the level; `rate` grows by how fast that length does.
+ */
 static inline double share_below(const cell *c, double level, double *rate)
 {
     if (level <= lesser(c->first, c->last))
@@ -57,7 +60,8 @@ static inline double share_below(const cell *c, double level, double *rate)
     return c->last > c->first ? guess.place : 1 - guess.place;
 }
 
-/* Adds the part of a ramp's cell that is above the level, or below it. True if that is all of it. */
+/* Adds the part of a ramp's cell that is above the level, or below it. True if that is all of it.
+ */
 static inline bool add_ramp_cell(const cell *c, double level, bool above, derivatives *sum)
 {
     const double share = share_below(c, level, &sum->curvature) - above;
@@ -91,7 +95,8 @@ static inline derivatives differentiate(const polisher *work, const flat *it)
     return sum;
 }
 
-/* The slope changes only within cells, so the next try is a cell's mean if one is in the bracket. */
+/* The slope changes only within cells, so the next try is a cell's mean if one is in the bracket.
+ */
 static double probe(const derivatives *at, double level, double low, double high)
 {
     const double target = isfinite(high - low) ? low / 2 + high / 2 : level;
@@ -108,7 +113,8 @@ static double probe(const derivatives *at, double level, double low, double high
 static void find_level(polisher *work, flat *it)
 {
     double low = -INFINITY, high = INFINITY;
-    for (int steps = 0; steps < MOST_STEPS && work->visits_left > 0; steps++) {
+    for (int steps = 0; steps < MOST_STEPS && work->visits_left > 0 && !polya_interrupted();
+         steps++) {
         const derivatives at = differentiate(work, it);
         const double level = it->level, excess = fabs(at.slope) - at.slack;
         work->visits_left -= at.end - at.start;

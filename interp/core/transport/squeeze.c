@@ -68,8 +68,8 @@ static void bend_levels(const cell_list *list, const double *levels, band *bands
     }
 }
 
-static double upper_bound(const cell_list *list, const double *levels, const band *bands,
-                          double scale, finding *findings)
+static polya_status upper_bound(const cell_list *list, const double *levels, const band *bands,
+                                double scale, finding *findings, double *upper)
 {
     double cost = 0, g = 0;
     for (size_t i = 0; i < list->count; i++) {
@@ -77,14 +77,17 @@ static double upper_bound(const cell_list *list, const double *levels, const ban
         const bool rising = c->last > c->first;
         const double floor = bands[i].floor, ceiling = bands[i].ceiling;
         const double start = clamp(c->first, floor, ceiling), end = clamp(c->last, floor, ceiling);
-        const double carried = cost_beyond(c, floor, false, scale, &findings[i].crossings[!rising]) +
-                               cost_beyond(c, ceiling, true, scale, &findings[i].crossings[rising]);
+        const double carried =
+            cost_beyond(c, floor, false, scale, &findings[i].crossings[!rising]) +
+            cost_beyond(c, ceiling, true, scale, &findings[i].crossings[rising]);
         findings[i].gap =
             carried - lesser((c->high - c->low) / scale, 2) * fabs(c->mean - levels[i]);
         cost += carried + fabs(start - g) + fabs(end - start);
         g = end;
+        POLYA_TRY(polya_poll_every(i, 0));
     }
-    return cost + fabs(list->total - g);
+    *upper = lesser(*upper, cost + fabs(list->total - g));
+    return POLYA_OK;
 }
 
 static polya_status lower_bound(const cell_list *list, double scale, double *levels, double *lower)
@@ -93,6 +96,7 @@ static polya_status lower_bound(const cell_list *list, double scale, double *lev
     POLYA_NEED(room);
     const staircase stairs = {list->count, room, room + list->count, list->total};
     for (size_t i = 0; i < list->count; i++) {
+        POLYA_TRY(polya_poll_every(i, 0));
         stairs.heights[i] = list->cells[i].mean;
         stairs.widths[i] = (list->cells[i].high - list->cells[i].low) / scale;
     }
@@ -135,6 +139,7 @@ static polya_status refine(cell_list *list, const finding *findings, cutting how
         count += choose_cuts(&list->cells[i], &findings[i], how, cuts);
     POLYA_TRY(polya_reserve(&list->cells, &list->capacity, count, sizeof(cell)));
     for (size_t from = list->count, to = count; from-- > 0;) {
+        POLYA_TRY(polya_poll_every(from, 0));
         cell rest = list->cells[from];
         const size_t cut_count = choose_cuts(&rest, &findings[from], how, cuts);
         for (size_t i = cut_count; i-- > 0; rest.high = cuts[i]) {
@@ -184,7 +189,7 @@ static polya_status play_round(cell_list *list, double scale, accuracy wanted, b
             POLYA_TRY(polish_levels(list, levels, scale, negligible, bands));
         else
             bend_levels(list, levels, bands);
-        known->upper = lesser(known->upper, upper_bound(list, levels, bands, scale, findings));
+        POLYA_TRY(upper_bound(list, levels, bands, scale, findings, &known->upper));
     }
     known->is_done = !(known->upper - known->lower > allowed);
     if (known->is_done)

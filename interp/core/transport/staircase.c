@@ -17,7 +17,7 @@
 /* A step wider than 2 replaces all earlier kinks, so wider ones need not be told apart. */
 #define WIDEST 3.0
 
-enum { POLL_MASK = 0xfffff, MOVES_PER_STEP = 24, SPARE_MOVES = 4096 };
+enum { MOVES_PER_STEP = 24, SPARE_MOVES = 4096 };
 
 typedef struct kink {
     double level, size;
@@ -85,8 +85,7 @@ static polya_status sweep_nearby(const staircase *stairs, double *lows, double *
             return POLYA_OK;
         lows[i] = trim_lowest(&kinks, width);
         highs[i] = trim_highest(&kinks, width);
-        if ((i & POLL_MASK) == POLL_MASK)
-            POLYA_TRY(polya_poll(0, 0));
+        POLYA_TRY(polya_poll_every(i, 0));
     }
     *finished = true;
     return POLYA_OK;
@@ -151,8 +150,10 @@ static polya_status rank_heights(const staircase *stairs, size_t *ranks, double 
     for (size_t i = 0; i < count; i++)
         heights[i] = i < stairs->count ? stairs->heights[i] : 0;
     POLYA_TRY(polya_argsort(heights, count, order, sorted));
-    for (size_t rank = 0; rank < count; rank++)
+    for (size_t rank = 0; rank < count; rank++) {
+        POLYA_TRY(polya_poll_every(rank, 0));
         ranks[order[rank]] = rank;
+    }
     return POLYA_OK;
 }
 
@@ -179,8 +180,7 @@ static polya_status sweep_ranked(const staircase *stairs, double *lows, double *
         highest = trim_end(&set, sizes, rank > highest ? rank : highest, true, width);
         lows[i] = sorted[lowest];
         highs[i] = sorted[highest];
-        if ((i & POLL_MASK) == POLL_MASK)
-            POLYA_TRY(polya_poll(0, 0));
+        POLYA_TRY(polya_poll_every(i, 0));
     }
     return POLYA_OK;
 }
