@@ -133,25 +133,20 @@ end
 
 ---A study's notes and methods speak of all its rows, so a part of it is a plain frame.
 ---@param f Frame
----@param indices any
+---@param choose fun(column: any, ...: any): any
+---@param ... any
 ---@return Frame
-local function take(f, indices)
+local function take(f, choose, ...)
   local spec = spec_of(f)
   local part, source = { title = spec.title }, spec.source
   for j, column in ipairs(spec) do
-    part[j] = { column[1], core.select(column[2], indices), format = column.format }
+    part[j] = { column[1], choose(column[2], ...), format = column.format }
   end
   part.source = source and {
     path = source.path, decimal = source.decimal, doubtful = source.doubtful,
-    lines = core.select(source.lines, indices),
+    lines = choose(source.lines, ...),
   }
   return new(part)
-end
-
----@param f Frame
----@return any
-local function all_indices(f)
-  return core.array.fill(1, #f):cumsum()
 end
 
 ---The rows for which a function is true.
@@ -165,7 +160,11 @@ function Frame:where(holds)
   if type(holds) ~= "function" then
     core.raise("where: expected a function, but got " .. tostring(holds))
   end
-  return take(self, lists.where(all_indices(self), function(i) return holds(row_at(spec, i)) end))
+  local kept = {}
+  for i = 1, #self do
+    if holds(row_at(spec, i)) then kept[#kept + 1] = i end
+  end
+  return take(self, core.select, core.array(kept))
 end
 
 ---The rows from `first` to `last`; a negative index counts from the end.
@@ -176,7 +175,7 @@ end
 ---@param last? integer
 ---@return Frame
 function Frame:slice(first, last)
-  return take(self, lists.slice(all_indices(self), first, last))
+  return take(self, lists.slice, first, last)
 end
 
 ---The rows in which no value is missing.
@@ -185,11 +184,12 @@ end
 ---```
 ---@return Frame
 function Frame:complete()
-  local incomplete = {}
-  for _, column in ipairs(spec_of(self)) do
-    for _, i in ipairs(column[2]:missing()) do incomplete[i] = true end
+  local complete = take(self, lists.slice, 1)
+  for j = 1, #spec_of(self) do
+    local column = specs[complete][j][2]
+    if #column:missing() > 0 then complete = take(complete, core.select, core.present(column)) end
   end
-  return take(self, lists.where(all_indices(self), function(i) return not incomplete[i] end))
+  return complete
 end
 
 ---The rows in the order of one column. Equal ones keep their order, and missing ones come last.
@@ -202,8 +202,8 @@ end
 function Frame:sorted(name, options)
   local descending = core.check_options(options, { "descending" }, "sorted").descending
   local keys = Frame.column(self, name)
-  if core.type(keys) == "labels" then keys = build.ranks(keys) end
-  return take(self, descending and lists.descending(keys) or keys:order())
+  if core.type(keys) == "labels" then keys = core.ranks(keys) end
+  return take(self, core.select, descending and lists.descending(keys) or keys:order())
 end
 
 ---A frame of these columns.
@@ -314,7 +314,7 @@ function Frame:report(path)
 end
 
 function meta.__index(f, key)
-  local spec = specs[f]
+  local spec = spec_of(f)
   if type(key) == "number" then
     return math.tointeger(key) and key >= 1 and key <= #f and row_at(spec, key) or nil
   end

@@ -103,3 +103,23 @@ check.test("labels read as numbers and as dates", function()
   check.fails("row 2 has 'about 3'", function() return labels { "1", "about 3" }:mean() end)
   check.equal(labels { "b", "a", "b" }:distinct(), labels { "b", "a" })
 end)
+
+check.test("whole powers of negative numbers are Lua's", function()
+  local x = array { -2.5, -1, -0.0, 0, 0.3, 7, -math.huge, math.huge }
+  for _, exponent in ipairs { -3, -2, -1, 0, 1, 3, 4, 101 } do
+    for i, power in ipairs(x ^ exponent) do
+      local wanted = x[i] ^ exponent
+      if power ~= wanted then check.close(power, wanted, 1e-15, x[i] .. "^" .. exponent) end
+    end
+  end
+end)
+
+check.test("columns are found in a matrix of several tiles", function()
+  local rows = {}
+  for i = 1, 70 do rows[i] = array.linspace(1, 131, 131) + 1000 * i end
+  local m = matrix(rows)
+  check.equal(m:transposed():row(130), m:column(130))
+  check.equal(m:column(130), array.linspace(1130, 70130, 70))
+  check.equal(m:max(), rows[70])
+  check.equal(m:transposed():transposed(), m)
+end)

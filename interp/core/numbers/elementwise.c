@@ -25,6 +25,8 @@ POLYA_VECTORIZED static void apply_block(operation op, const double *a, const do
         EACH(OPERATION_MULTIPLY, a[i] * b[i]);
         EACH(OPERATION_DIVIDE, a[i] / b[i]);
         EACH(OPERATION_POWER, pow(a[i], b[i]));
+        EACH(OPERATION_EVEN_POWER, pow(fabs(a[i]), b[i]));
+        EACH(OPERATION_ODD_POWER, copysign(pow(fabs(a[i]), b[i]), a[i]));
         EACH(OPERATION_MODULO, floor_modulo(a[i], b[i]));
         EACH(OPERATION_FLOOR_DIVIDE, floor(a[i] / b[i]));
         EACH(OPERATION_NEGATE, -a[i]);
@@ -69,11 +71,22 @@ static polya_status apply_task(void *context, size_t task)
     return POLYA_OK;
 }
 
+static void simplify_power(job *self, double exponent)
+{
+    static const double one = 1;
+    if (exponent == 2)
+        *self = (job){OPERATION_MULTIPLY, self->a, self->a, self->result, self->count};
+    else if (exponent == -1)
+        *self = (job){OPERATION_DIVIDE, {&one, 1}, self->a, self->result, self->count};
+    else if (isfinite(exponent) && exponent == trunc(exponent))
+        self->op = fmod(exponent, 2) == 0 ? OPERATION_EVEN_POWER : OPERATION_ODD_POWER;
+}
+
 polya_status numbers_apply(operation op, operand a, operand b, double *result, size_t count)
 {
     job self = {op, a, b, result, count};
-    if (op == OPERATION_POWER && b.count == 1 && b.values[0] == 2)
-        self = (job){OPERATION_MULTIPLY, a, a, result, count};
+    if (op == OPERATION_POWER && b.count == 1)
+        simplify_power(&self, b.values[0]);
     if (count <= TASK_SIZE)
         return apply_task(&self, 0);
     return polya_parallel_for((count + TASK_SIZE - 1) / TASK_SIZE, apply_task, &self);

@@ -12,6 +12,8 @@ typedef enum operation {
     OPERATION_MULTIPLY,
     OPERATION_DIVIDE,
     OPERATION_POWER,
+    OPERATION_EVEN_POWER, /* these two keep negative numbers on the vector path */
+    OPERATION_ODD_POWER,
     OPERATION_MODULO,
     OPERATION_FLOOR_DIVIDE,
     OPERATION_NEGATE, /* from here on they ignore the second operand */

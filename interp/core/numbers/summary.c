@@ -6,7 +6,7 @@
 
 #include "polya/work.h"
 
-enum { BLOCK = 2048, LANES = 32 };
+enum { BLOCK = 2048, LANES = 16 };
 
 /* Each term is x * scale - center, or its square. */
 typedef struct term {
@@ -20,17 +20,24 @@ static inline double term_of(term form, double x)
     return deviation * (form.squared ? deviation : 1);
 }
 
+typedef double quad __attribute__((vector_size(4 * sizeof(double)), aligned(8), may_alias));
+
 /* A fixed number of partial sums fills any vector unit, and gives each the same order. */
 POLYA_VECTORIZED static double sum_block(const double *values, size_t count, term form)
 {
-    double lanes[LANES] = {0}, sum = 0;
+    quad sums[LANES / 4] = {0};
     size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-#pragma omp simd
-        for (size_t lane = 0; lane < LANES; lane++)
-            lanes[lane] += term_of(form, values[i + lane]);
-    for (size_t lane = 0; i > 0 && lane < LANES; lane++)
-        sum += lanes[lane];
+    for (; i + LANES <= count; i += LANES) {
+#pragma GCC unroll 4
+        for (size_t k = 0; k < LANES / 4; k++) {
+            quad terms = ((const quad *)(values + i))[k] * form.scale - form.center;
+            if (form.squared)
+                terms *= terms;
+            sums[k] += terms;
+        }
+    }
+    const quad all = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    double sum = (all[0] + all[1]) + (all[2] + all[3]);
     for (; i < count; i++)
         sum += term_of(form, values[i]);
     return sum;

@@ -1,5 +1,6 @@
 /* Packed doubles. */
 #include "core/value/describe.h"
+#include "polya/work.h"
 
 polya_array *polya_array_new(size_t count)
 {
@@ -52,9 +53,12 @@ static polya_status select_items(const void *object, const size_t *indices, size
 {
     const polya_array *array = object;
     polya_array *chosen = polya_array_new(count);
-    for (size_t i = 0; chosen && i < count; i++)
+    POLYA_TRY(polya_give(result, chosen));
+    for (size_t i = 0; i < count; i++) {
+        POLYA_TRY(polya_poll_every(i, count));
         chosen->values[i] = array->values[indices[i]];
-    return polya_give(result, chosen);
+    }
+    return POLYA_OK;
 }
 
 static uint64_t hash(const void *object, size_t index)

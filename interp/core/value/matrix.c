@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/value/describe.h"
+#include "polya/work.h"
 
 polya_matrix *polya_matrix_new(size_t rows, size_t columns)
 {
@@ -93,9 +94,12 @@ static polya_status select_rows(const void *object, const size_t *indices, size_
     const polya_matrix *matrix = object;
     const size_t columns = matrix->columns;
     polya_matrix *chosen = polya_matrix_new(count, columns);
-    for (size_t i = 0; chosen && i < count; i++)
+    POLYA_TRY(polya_give(result, chosen));
+    for (size_t i = 0; i < count; i++) {
+        POLYA_TRY(polya_poll_every(i, count));
         memcpy(chosen->values + i * columns, row_of(matrix, indices[i]), columns * sizeof(double));
-    return polya_give(result, chosen);
+    }
+    return POLYA_OK;
 }
 
 /* A row of one number hashes as that number does. */

@@ -2,18 +2,11 @@
 #include "lua/builtin.h"
 #include "polya/sort.h"
 
-enum { ITEMS_BETWEEN_POLLS = 1 << 12 };
-
 static polya_status pass_on(void *self, const polya_value *args, polya_value *result)
 {
     (void)self;
     *result = polya_value_retain(args[0]);
     return POLYA_OK;
-}
-
-static inline polya_status poll_at(size_t index, size_t count)
-{
-    return index % ITEMS_BETWEEN_POLLS ? POLYA_OK : polya_poll((double)index, (double)count);
 }
 
 /* Equal steps from a to b, which overflow nowhere and give whole numbers exactly. */
@@ -22,7 +15,7 @@ static polya_status fill_evenly(polya_array *array, double a, double b)
     const double steps = array->count > 1 ? (double)(array->count - 1) : 1;
     const double half_step = (b / 2 - a / 2) / steps;
     for (size_t i = 0; i < array->count; i++) {
-        POLYA_TRY(poll_at(i, array->count));
+        POLYA_TRY(polya_poll_every(i, array->count));
         array->values[i] = a == b ? a : 2 * (a / 2 + (double)i * half_step);
     }
     return POLYA_OK;
@@ -51,7 +44,7 @@ static polya_status logspace(void *self, const polya_value *args, polya_value *r
     POLYA_TRY(polya_give(result, array));
     POLYA_TRY(fill_evenly(array, log10(args[0].number), log10(args[1].number)));
     for (size_t i = 0; i < array->count; i++) {
-        POLYA_TRY(poll_at(i, array->count));
+        POLYA_TRY(polya_poll_every(i, array->count));
         array->values[i] = pow(10, array->values[i]);
     }
     set_ends(array, args[0].number, args[1].number);
@@ -96,8 +89,10 @@ static polya_status order(void *self, const polya_value *args, polya_value *resu
     POLYA_TRY(polya_give(result, places));
     POLYA_NEED(indices);
     POLYA_TRY(polya_argsort(array->values, array->count, indices, places->values));
-    for (size_t i = 0; i < array->count; i++)
+    for (size_t i = 0; i < array->count; i++) {
+        POLYA_TRY(polya_poll_every(i, array->count));
         places->values[i] = (double)indices[i] + 1;
+    }
     return POLYA_OK;
 }
 
@@ -122,7 +117,7 @@ static polya_status cumsum(void *self, const polya_value *args, polya_value *res
     POLYA_TRY(polya_give(result, sums));
     long double sum = 0;
     for (size_t i = 0; i < array->count; i++) {
-        POLYA_TRY(poll_at(i, array->count));
+        POLYA_TRY(polya_poll_every(i, array->count));
         sum += array->values[i];
         sums->values[i] = (double)sum;
     }

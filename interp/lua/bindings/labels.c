@@ -1,4 +1,7 @@
 /* The verbs of a text column: its distinct labels, and its reading as numbers or dates. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "core/csv/cell.h"
 #include "lua/builtin.h"
 
@@ -106,19 +109,74 @@ static bool is_missing(polya_value column, size_t index)
                   : isnan(polya_points_of(column).values[index]);
 }
 
+static polya_status find_rows(polya_value column, bool missing, polya_value *result)
+{
+    const size_t count = polya_sequence_of(column)->count(column.object);
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        POLYA_TRY(polya_poll_every(i, 0));
+        total += is_missing(column, i) == missing;
+    }
+    polya_array *rows = polya_array_new(total);
+    POLYA_TRY(polya_give(result, rows));
+    for (size_t i = 0, found = 0; found < total; i++) {
+        POLYA_TRY(polya_poll_every(i, 0));
+        if (is_missing(column, i) == missing)
+            rows->values[found++] = (double)i + 1;
+    }
+    return POLYA_OK;
+}
+
 static polya_status missing_rows(void *self, const polya_value *args, polya_value *result)
 {
-    (void)args;
-    const polya_value column = polya_wrap(self);
-    const size_t count = polya_sequence_of(column)->count(self);
-    size_t total = 0;
+    return find_rows(polya_wrap(self), true, result);
+}
+
+static polya_status present_rows(void *self, const polya_value *args, polya_value *result)
+{
+    return find_rows(args[0], false, result);
+}
+
+/* Numbers come before strings, and those go by their bytes. */
+static int compare_levels(const void *first, const void *second)
+{
+    const polya_value a = **(const polya_value *const *)first;
+    const polya_value b = **(const polya_value *const *)second;
+    const char *a_text = polya_string(a), *b_text = polya_string(b);
+    if (a_text && b_text)
+        return strcmp(a_text, b_text);
+    return a_text || b_text ? (a_text ? 1 : -1) : (a.number > b.number) - (a.number < b.number);
+}
+
+static polya_status rank_levels(const polya_table *levels, double *level_ranks)
+{
+    POLYA_SCRATCH const polya_value **sorted = polya_alloc(levels->count, sizeof *sorted);
+    POLYA_NEED(sorted);
+    size_t count = 0;
+    for (size_t i = 0; i < levels->count; i++) {
+        level_ranks[i] = NAN;
+        if (!polya_is_nil(levels->items[i]))
+            sorted[count++] = &levels->items[i];
+    }
+    qsort(sorted, count, sizeof *sorted, compare_levels);
     for (size_t i = 0; i < count; i++)
-        total += is_missing(column, i);
-    polya_array *rows = polya_array_new(total);
-    for (size_t i = 0, found = 0; rows && found < total; i++)
-        if (is_missing(column, i))
-            rows->values[found++] = (double)i + 1;
-    return polya_give(result, rows);
+        level_ranks[sorted[i] - levels->items] = (double)i;
+    return POLYA_OK;
+}
+
+static polya_status ranks(void *self, const polya_value *args, polya_value *result)
+{
+    const polya_labels *labels = args[0].object;
+    POLYA_SCRATCH double *level_ranks = polya_alloc(labels->levels->count, sizeof *level_ranks);
+    polya_array *ranked = polya_array_new(labels->count);
+    POLYA_TRY(polya_give(result, ranked));
+    POLYA_NEED(level_ranks);
+    POLYA_TRY(rank_levels(labels->levels, level_ranks));
+    for (size_t i = 0; i < labels->count; i++) {
+        POLYA_TRY(polya_poll_every(i, labels->count));
+        ranked->values[i] = level_ranks[labels->codes[i]];
+    }
+    return POLYA_OK;
 }
 
 #define DECIMAL                                                                                    \
@@ -165,6 +223,16 @@ static const polya_function of_any_column[] = {
 };
 
 static const polya_function functions[] = {
+    {"core.ranks",
+     {.summary = "Numbers that sort as the labels do."},
+     POLYA_PARAMS(LABELS),
+     "array",
+     ranks},
+    {"core.present",
+     {.summary = "The indices of the values that are not missing."},
+     POLYA_PARAMS({"column", "numbers or text", POLYA_ARRAY | POLYA_LABELS | POLYA_UNCHECKED}),
+     "array",
+     present_rows},
     {"core.try_numbers",
      {.summary = "An array, or the index of the first label that is no number."},
      POLYA_PARAMS(LABELS, DECIMAL),

@@ -1,4 +1,5 @@
 /* Making matrices, and reaching their rows, columns and numbers. */
+#include "core/numbers/transpose.h"
 #include "lua/builtin.h"
 
 static polya_status from_rows(void *self, const polya_value *args, polya_value *result)
@@ -13,8 +14,11 @@ static polya_status put_column(polya_matrix *matrix, size_t j, const polya_array
     if (column->count != matrix->rows)
         return POLYA_FAIL(POLYA_INVALID, "column %zu has %zu numbers, but column 1 has %zu", j + 1,
                           column->count, matrix->rows);
-    for (size_t i = 0; i < matrix->rows; i++)
+    POLYA_TRY(polya_poll(0, 0));
+    for (size_t i = 0; i < matrix->rows; i++) {
+        POLYA_TRY(polya_poll_every(i, matrix->rows));
         matrix->values[i * matrix->columns + j] = column->values[i];
+    }
     return POLYA_OK;
 }
 
@@ -94,12 +98,6 @@ static polya_status row(void *self, const polya_value *args, polya_value *result
     return polya_matrix_type.sequence->item(matrix, i, result);
 }
 
-static void copy_column(const polya_matrix *matrix, size_t j, double *numbers)
-{
-    for (size_t i = 0; i < matrix->rows; i++)
-        numbers[i] = matrix->values[i * matrix->columns + j];
-}
-
 static polya_status column(void *self, const polya_value *args, polya_value *result)
 {
     const polya_matrix *matrix = self;
@@ -107,8 +105,7 @@ static polya_status column(void *self, const polya_value *args, polya_value *res
     POLYA_TRY(to_index(args[0], matrix->columns, "column", &j));
     polya_array *numbers = polya_array_new(matrix->rows);
     POLYA_TRY(polya_give(result, numbers));
-    copy_column(matrix, j, numbers->values);
-    return POLYA_OK;
+    return numbers_copy_columns(polya_points_of(polya_wrap(matrix)), j, 1, numbers->values);
 }
 
 static polya_status transposed(void *self, const polya_value *args, polya_value *result)
@@ -116,9 +113,9 @@ static polya_status transposed(void *self, const polya_value *args, polya_value 
     (void)args;
     const polya_matrix *matrix = self;
     polya_matrix *turned = polya_matrix_new(matrix->columns, matrix->rows);
-    for (size_t j = 0; turned && j < matrix->columns; j++)
-        copy_column(matrix, j, turned->values + j * matrix->rows);
-    return polya_give(result, turned);
+    POLYA_TRY(polya_give(result, turned));
+    return numbers_copy_columns(polya_points_of(polya_wrap(matrix)), 0, matrix->columns,
+                                turned->values);
 }
 
 #define ROW                                                                                        \

@@ -46,6 +46,7 @@ static polya_status select_items(void *self, const polya_value *args, polya_valu
     POLYA_SCRATCH size_t *indices = polya_alloc(wanted->count, sizeof *indices);
     POLYA_NEED(indices);
     for (size_t i = 0; i < wanted->count; i++) {
+        POLYA_TRY(polya_poll_every(i, wanted->count));
         if (wanted->values[i] > size)
             return POLYA_FAIL(POLYA_INVALID, "there is no item %.0f of %.0f", wanted->values[i],
                               size);
@@ -64,8 +65,10 @@ static polya_status slice(void *self, const polya_value *args, polya_value *resu
     const size_t length = last < first ? 0 : (size_t)(last - first) + 1;
     POLYA_SCRATCH size_t *indices = polya_alloc(length, sizeof *indices);
     POLYA_NEED(indices);
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < length; i++) {
+        POLYA_TRY(polya_poll_every(i, length));
         indices[i] = (size_t)first - 1 + i;
+    }
     return polya_select(data, indices, length, result);
 }
 
@@ -76,8 +79,7 @@ static polya_status permutation(void *self, const polya_value *args, polya_value
     POLYA_TRY(polya_give(result, order));
     polya_rng *rng = polya_rng_default();
     for (size_t i = 0; i < order->count; i++) {
-        if (i % (1 << 16) == 0)
-            POLYA_TRY(polya_poll((double)i, (double)order->count));
+        POLYA_TRY(polya_poll_every(i, order->count));
         const size_t j = polya_random_below(rng, i + 1);
         order->values[i] = j < i ? order->values[j] : 0;
         order->values[j] = (double)i + 1;

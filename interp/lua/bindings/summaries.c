@@ -1,6 +1,9 @@
 /* Sums, moments, extremes and quantiles: of an array, and of each column of a matrix. */
 #include "core/numbers/summary.h"
+#include "core/numbers/transpose.h"
 #include "lua/builtin.h"
+
+enum { COLUMNS_AT_ONCE = 8 }; /* a line of the cache */
 
 typedef struct summary {
     double (*of)(const double *values, size_t count);
@@ -29,12 +32,15 @@ static polya_status summarize_columns(polya_points points, summary summary_of, d
 {
     POLYA_TRY(refuse_few(points, summary_of.fewest));
     const size_t width = points.dimension;
-    POLYA_SCRATCH double *column = polya_alloc(width > 1 ? points.count : 0, sizeof *column);
-    POLYA_NEED(column);
+    const size_t batch = width == 1 ? 0 : width < COLUMNS_AT_ONCE ? 1 : COLUMNS_AT_ONCE;
+    POLYA_SCRATCH double *columns = polya_alloc(batch * points.count, sizeof *columns);
+    POLYA_NEED(columns);
     for (size_t j = 0; j < width; j++) {
-        for (size_t i = 0; width > 1 && i < points.count; i++)
-            column[i] = points.values[i * width + j];
-        results[j] = summary_of.of(width > 1 ? column : points.values, points.count);
+        if (batch > 0 && j % batch == 0)
+            POLYA_TRY(
+                numbers_copy_columns(points, j, width - j < batch ? width - j : batch, columns));
+        const double *column = batch > 0 ? columns + j % batch * points.count : points.values;
+        results[j] = summary_of.of(column, points.count);
         if (isnan(results[j])) {
             POLYA_TRY(refuse_missing(points));
             return POLYA_FAIL(POLYA_UNDEFINED, "is undefined, since some numbers are infinite");

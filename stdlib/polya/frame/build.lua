@@ -114,18 +114,4 @@ function build.from_rows(rows, names)
   return spec
 end
 
----Each label's place in the sorted labels, where numbers come before strings.
----@param labels any
----@return any
-function build.ranks(labels)
-  local distinct, rank, ranked = labels:distinct():totable(), {}, {}
-  table.sort(distinct, function(a, b)
-    if type(a) == type(b) then return a < b end
-    return type(a) == "number"
-  end)
-  for place, label in ipairs(distinct) do rank[label] = place end
-  for i = 1, #labels do ranked[i] = rank[labels[i]] or MISSING end
-  return core.array(ranked)
-end
-
 return build
