@@ -53,8 +53,9 @@ local function tabulate_fits(ranking, partitions)
     { "log_evidence", {}, format = "%.2f" }, { "error", {}, format = "%.2f" },
     { "probability", {}, format = "%.2f" }, { "lpml", {}, format = "%.1f" },
     { "mean_clusters", {}, format = "%.1f" }, { "estimate", {} },
-    notes = { "error is the Monte Carlo standard error of the log evidence. lpml is a leave-one-out "
-      .. "score; higher is better. estimate is the number of clusters in the point partition." },
+    notes = { "error is the Monte Carlo standard error of the log evidence. lpml is a "
+      .. "leave-one-out score; higher is better. estimate is the number of clusters in the point "
+      .. "partition." },
   }
   for _, row in ipairs(ranking:rows()) do
     local model = ranking:posterior(row.model)
@@ -84,7 +85,8 @@ local function density_gap(p, q)
   local sum = 0
   for _, source in ipairs { p, q } do
     local points = source:sample(POINTS)
-    local ratio = (-(p:log_pdf(points) - q:log_pdf(points)):abs()):exp()
+    local gap = p:log_pdf(points) - q:log_pdf(points) ---@type any
+    local ratio = (gap:abs() * -1):exp() ---@type any
     sum = sum + ((1 - ratio) / (1 + ratio)):mean() / 2
   end
   return sum
@@ -107,7 +109,8 @@ local function tabulate_distances(ranking, partitions)
     end
   end
   local columns = {
-    { "a", {} }, { "b", {} }, { "densities", {}, format = "%.3f" }, { "counts", {}, format = "%.2f" },
+    { "a", {} }, { "b", {} }, { "densities", {}, format = "%.3f" },
+      { "counts", {}, format = "%.2f" },
     { "partitions", {}, format = "%.3f" },
     notes = { "densities and counts are the total variation between the predictive densities, and "
       .. "between the laws of the number of clusters. partitions is the variation of information "
@@ -159,7 +162,8 @@ local function side_by_side(ranking, what, axes)
   local panels = {}
   for i, model in ipairs(NAMES) do
     local panel = ranking:posterior(model):figure(what)
-    panel.title, panel.xlabel, panel.ylabel = model, axes[1] or panel.xlabel, axes[2] or panel.ylabel
+    panel.title, panel.xlabel, panel.ylabel = model, axes[1] or panel.xlabel,
+      axes[2] or panel.ylabel
     panels[i] = panel
   end
   return { panels = panels, columns = #NAMES, width = 1500, height = 480 }
@@ -170,7 +174,8 @@ end
 ---@param names string[]
 ---@param report any
 local function report_clusters(ranking, partitions, names, report)
-  local counts = { title = "Number of clusters", xlabel = "clusters", ylabel = "posterior probability" }
+  local counts =
+    { title = "Number of clusters", xlabel = "clusters", ylabel = "posterior probability" }
   local labels = {}
   for i, model in ipairs(NAMES) do
     local law = ranking:posterior(model):cluster_law()
@@ -186,7 +191,8 @@ end
 
 job.run({
   name = "compare-mixtures",
-  summary = "Fits mixtures on the DP, Pitman-Yor and NGG to measurements, and says whether the choice matters.",
+  summary = "Fits mixtures on the DP, Pitman-Yor and NGG to measurements, and says whether the "
+    .. "choice matters.",
   example = "polya --run compare-mixtures faithful.csv --column eruptions,waiting --out results",
   arguments = { { "file", help = "a CSV file, or - for standard input" } },
   options = {
@@ -211,7 +217,8 @@ job.run({
 
   local models, partitions = {}, {}
   for _, name in ipairs(NAMES) do
-    models[name] = mixture { prior = priors[name], component = component, particles = options.particles }
+    models[name] = mixture { prior = priors[name], component = component,
+      particles = options.particles }
   end
   local ranking = compare(models, data)
   for _, name in ipairs(NAMES) do partitions[name] = ranking:posterior(name):partition() end

@@ -23,7 +23,9 @@ local function default_grid(model, seen, given)
   end
   if not seen.discrete then return core.array.linspace(low, high, GRID_POINTS) end
   local counts = {}
-  for x = math.ceil(low), high, math.ceil((high - low + 1) / GRID_POINTS) do counts[#counts + 1] = x end
+  for x = math.ceil(low), high, math.ceil((high - low + 1) / GRID_POINTS) do
+    counts[#counts + 1] = x
+  end
   return core.array(counts)
 end
 
@@ -33,7 +35,7 @@ end
 ---@field given? any the input of a regression, or the name of a group
 
 --- The predictive density with a pointwise credible band, as a frame.
---- `density` is the posterior mean; `lower` and `upper` are quantiles of draws of the random density.
+--- `density` is the posterior mean; `lower` and `upper` are quantiles of the random density.
 ---
 --- ```lua
 --- local x = {-2.1, -1.9, -2.3, 1.8, 2.2, 2}
@@ -47,7 +49,7 @@ local function density(model, options)
   options = core.check_options(options, { "at", "level", "given" }, "density")
   local seen, level = core.mixture_data(model), options.level or 0.9
   if not options.at and seen.dimension > 1 then
-    core.raise("density: at is missing; in more than one dimension it must give the points, as rows")
+    core.raise("density: at is missing; in several dimensions it must give the points, as rows")
   end
   if options.given == nil and (seen.x or seen.groups) then
     core.raise("density: given is missing; it must be " .. (seen.x and "an input" or "a group"))

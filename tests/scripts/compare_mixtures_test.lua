@@ -2,7 +2,8 @@
 local check = require "check"
 
 local function run(path, options)
-  return check.shell(("%s --run compare-mixtures %s %s"):format(check.program, check.quote(path), options))
+  return check.shell(("%s --run compare-mixtures %s %s"):format(check.program, check.quote(path),
+    options))
 end
 
 check.test("it ranks calibrated priors, and writes each observation's cluster", function()
@@ -22,7 +23,8 @@ check.test("it ranks calibrated priors, and writes each observation's cluster", 
 end)
 
 check.test("it takes several columns, and says what is wrong with others", function()
-  local path = check.scratch("points.csv", "a,b,name\n1,2,x\n1.2,2.1,y\n8,9,z\n8.1,9.4,w\n1.1,1.7,v\n")
+  local path =
+    check.scratch("points.csv", "a,b,name\n1,2,x\n1.2,2.1,y\n8,9,z\n8.1,9.4,w\n1.1,1.7,v\n")
   check.contains(run(path, "--column a,b --particles 64"), "Read 5 observations of a, b")
   check.contains(run(path, ""), "choose with --column")
   check.contains(run(path, "--column a,a"), "names a twice")

@@ -70,10 +70,13 @@ function pictures.density(model, seen)
   local positions, groups = positions_of(seen.groups)
   local whole = { panels = {}, columns = math.min(#groups, 2) }
   for g = 1, math.min(#groups, MOST_PANELS) do
-    whole.panels[g] = density_panel(model, seen, core.select(seen.y, positions[groups[g]]), groups[g])
+    whole.panels[g] = density_panel(model, seen, core.select(seen.y, positions[groups[g]]),
+      groups[g])
     whole.panels[g].title, whole.panels[g].legend = tostring(groups[g]), false
   end
-  if #groups > MOST_PANELS then whole.title = ("The first %d of %d groups"):format(MOST_PANELS, #groups) end
+  if #groups > MOST_PANELS then
+    whole.title = ("The first %d of %d groups"):format(MOST_PANELS, #groups)
+  end
   return whole
 end
 
@@ -101,7 +104,8 @@ function pictures.partition(model, seen)
   elseif seen.dimension > 1 then
     y, figure = seen.y:column(2), { xlabel = "column 1", ylabel = "column 2" }
   end
-  local positions = positions_of(labels:map(function(label) return math.min(label, MOST_LABELLED + 1) end))
+  local positions =
+    positions_of(labels:map(function(label) return math.min(label, MOST_LABELLED + 1) end))
   for k, members in ipairs(positions) do
     figure[k] = {
       "points", x = core.select(x, members), y = core.select(y, members),
@@ -124,13 +128,16 @@ function pictures.coclustering(model, seen)
     count < #order and ("%d of the observations"):format(count) or "observations",
     (seen.dimension > 1 or seen.x) and "cluster" or "value")
   return {
-    { "heatmap", x = places, y = places, z = model:coclustering(shown), zlabel = "chance of one cluster" },
+    { "heatmap", x = places, y = places, z = model:coclustering(shown),
+      zlabel = "chance of one cluster" },
     xlabel = axis, ylabel = axis,
   }
 end
 
 function pictures.traces(chain)
-  if not core.implements(chain, "chain") then core.raise("figure: only a chain from :mcmc has traces") end
+  if not core.implements(chain, "chain") then
+    core.raise("figure: only a chain from :mcmc has traces")
+  end
   local panels, length = {}, chain.iterations
   for q, each in ipairs(core.chain_quantities(chain, false)) do
     panels[q] = { xlabel = "iteration", ylabel = each.quantity }

@@ -42,15 +42,19 @@ return {
   effective_samples("mixture_galaxies", 30000, function()
     return on_line(20, 0.01), csv.read(polya.data("galaxies.csv")).velocity / 1000
   end),
-  effective_samples("mixture_1000", 5000, function() return on_line(0, 0.1), three_normals(1000) end),
-  effective_samples("mixture_10000", 1500, function() return on_line(0, 0.1), three_normals(10000) end),
+  effective_samples("mixture_1000", 5000, function() return on_line(0, 0.1),
+    three_normals(1000) end),
+  effective_samples("mixture_10000", 1500, function() return on_line(0, 0.1),
+    three_normals(10000) end),
   effective_samples("mixture_4d_1000", 5000, function()
-    return mixture.mvnormal { mean = { 0, 0, 0, 0 }, kappa = 0.1, df = 6, scale = 1 }, three_clouds(1000)
+    return mixture.mvnormal { mean = { 0, 0, 0, 0 }, kappa = 0.1, df = 6, scale = 1 },
+      three_clouds(1000)
   end),
   {
     name = "mixture_100_sweeps_1e6", seconds = 15,
     setup = function()
-      local model, data = mixture { prior = dp { alpha = 1 }, component = on_line(0, 0.1) }, three_normals(1e6)
+      local model, data =
+        mixture { prior = dp { alpha = 1 }, component = on_line(0, 0.1) }, three_normals(1e6)
       return function()
         return model:mcmc(data, { iterations = 100, burn = 0, chains = 1 }):clusters():mean()
       end

@@ -35,7 +35,8 @@ local function chance_by_evidence(model, group, label)
   return math.exp(model:update(group, label):log_evidence() - model:log_evidence())
 end
 
-check.test("predictions are ratios of evidences, also where unlikely seatings are left out", function()
+check.test("predictions are ratios of evidences, also where unlikely seatings are left out",
+  function()
   seed(1)
   local many = array.fill(1, 20000):cumsum() % 7
   local wide = hdp { alpha = 200, gamma = 5 }
@@ -50,7 +51,8 @@ end)
 
 check.test("with one member in each group it is a DP", function()
   local apart = array.linspace(1, #labels, #labels)
-  check.within(prior:update(apart, labels):log_evidence(), dp { alpha = 0.6 }:update(labels):log_evidence(), 1e-10)
+  check.within(prior:update(apart, labels):log_evidence(),
+    dp { alpha = 0.6 }:update(labels):log_evidence(), 1e-10)
 end)
 
 check.test("samples and draws follow the predictive law", function()
@@ -79,6 +81,7 @@ check.test("it is saved, and compared", function()
   check.equal(restore(path)[1]:log_evidence(), posterior:log_evidence())
   check.equal(restore(path)[2], posterior:predict(1))
   local a, b = posterior:predict(1), posterior:predict(2)
-  check.close(distance(a, b), ((a:weights() - b:weights()):abs():sum() + math.abs(a.new - b.new)) / 2, 1e-12)
+  local gaps = (a:weights() - b:weights()):abs():sum() + math.abs(a.new - b.new)
+  check.close(distance(a, b), gaps / 2, 1e-12)
   assert(distance(posterior, hdp { alpha = 9, gamma = 0.6 }:update(groups, labels)) > 0.1)
 end)

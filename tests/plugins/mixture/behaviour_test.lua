@@ -12,7 +12,8 @@ end
 
 check.test("sorted data, in a batch or a stream, give the evidence within its error", function()
   seed(1)
-  local precise = mixture { prior = dp { alpha = 1 }, component = normal, particles = 2048 }:update(galaxies)
+  local precise =
+    mixture { prior = dp { alpha = 1 }, component = normal, particles = 2048 }:update(galaxies)
   assert(precise:evidence_error() < 0.1)
   local stream = model:prior()
   for _, x in ipairs(galaxies) do stream:observe(x) end
@@ -47,7 +48,8 @@ check.test("a change of units changes only the Jacobian", function()
   check.within(evidence(x + 1e7), evidence(x), 1e-5)
 end)
 
-check.test("one point, constant data, a cluster for each point, and weights that underflow", function()
+check.test("one point, constant data, a cluster for each point, and weights that underflow",
+  function()
   seed(1)
   check.close(model:update(3):log_evidence(), law.student(4, 20, math.sqrt(50.5)):log_pdf(3), 1e-12)
   check.equal(model:mcmc(3, SHORT):clusters():max(), 1)
@@ -56,7 +58,8 @@ check.test("one point, constant data, a cluster for each point, and weights that
   check.equal(flat:update(constant):partition():max(), 1)
   check.equal(flat:mcmc(constant, SHORT):partition():max(), 1)
   local apart = array.linspace(1e3, 6e4, 60)
-  local sharp = few(dp { alpha = 1 }, mixture.normal { mean = 0, kappa = 1e-12, shape = 1e4, scale = 1e4 })
+  local sharp =
+    few(dp { alpha = 1 }, mixture.normal { mean = 0, kappa = 1e-12, shape = 1e4, scale = 1e4 })
   check.equal(sharp:mcmc(apart, SHORT):clusters():min(), 60)
   check.equal(sharp:update(apart):partition():max(), 60)
   local tight = mixture.normal { mean = 0, kappa = 1, shape = 1e4, scale = 1 }
@@ -82,12 +85,15 @@ check.test("two clusters of 25 are found in 20 dimensions", function()
   end
 end)
 
-check.test("a seed fixes the chains, whatever the threads, and they differ from each other", function()
+check.test("a seed fixes the chains, whatever the threads, and they differ from each other",
+  function()
   local script = check.scratch("threads.lua", [[
     seed(3)
     local x = csv.read(polya.data("galaxies.csv")).velocity
-    local m = mixture{prior = ngg{alpha = 1, sigma = 0.2}, component = mixture.normal{like = x}, particles = 64}
-    print(("%a %a"):format(m:update(x):log_evidence(), m:mcmc(x, {iterations = 50}):traces().log_likelihood:sum()))
+    local m = mixture{prior = ngg{alpha = 1, sigma = 0.2}, component = mixture.normal{like = x},
+      particles = 64}
+    print(("%a %a"):format(m:update(x):log_evidence(),
+      m:mcmc(x, {iterations = 50}):traces().log_likelihood:sum()))
   ]])
   local one = check.shell(check.program .. " --threads 1 " .. check.quote(script))
   check.contains(one, "0x1.")
@@ -138,17 +144,22 @@ check.test("draws of the density, and samples, average to the predictive law", f
     { dp { alpha = 1 }, mixture.poisson { rate = 0.3 }, { { 1, 2, 9 } }, 2 },
     { dp { alpha = 1 }, mixture.categorical { categories = 3 }, { { 1, 1, 3 } }, 2 },
     { dp { alpha = 0.3 }, mixture.mvnormal { like = rows }, { rows }, { { 1, 0.5 } } },
-    { hdp { alpha = 1, gamma = 2 }, mixture.poisson { rate = 0.3 }, { { 1, 1, 2 }, { 1, 2, 9 } }, 2, 2 },
-    { dp { alpha = 0.3 }, mixture.regression { mean = { 0, 0 }, kappa = { { 1, 0.5 }, { 0.5, 1 } }, scale = 1 },
+    { hdp { alpha = 1, gamma = 2 }, mixture.poisson { rate = 0.3 }, { { 1, 1, 2 }, { 1, 2, 9 } }, 2,
+      2 },
+    { dp { alpha = 0.3 }, mixture.regression { mean = { 0, 0 }, kappa = { { 1, 0.5 }, { 0.5, 1 } },
+      scale = 1 },
       { { 1, 2, 3 }, { 1, 2, 2 } }, 3, 4 },
   } do
     seed(1)
     local posterior = mixture { prior = case[1], component = case[2] }:update(table.unpack(case[3]))
-    local function at(law) return array(type(case[4]) == "table" and law:pdf(case[4]) or { law:pdf(case[4]) })[1] end
+    local function at(law)
+      return array(type(case[4]) == "table" and law:pdf(case[4]) or { law:pdf(case[4]) })[1]
+    end
     local law, densities, firsts = posterior:predict(case[5]), {}, {}
     for i = 1, 1500 do
       local sampled = posterior:sample(case[5] and { case[5], case[5] } or 2)
-      densities[i], firsts[i] = at(posterior:draw(case[5])), law.dimension > 1 and sampled:get(2, 1) or sampled[2]
+      densities[i], firsts[i] = at(posterior:draw(case[5])),
+        law.dimension > 1 and sampled:get(2, 1) or sampled[2]
     end
     densities, firsts = array(densities), array(firsts)
     local what = tostring(case[2])
@@ -163,7 +174,8 @@ end)
 check.test("a band has the quantiles of a known posterior", function()
   seed(1)
   local answers = { 1, 1, 1, 2, 1, 2, 1 }
-  local band = mixture { prior = dp { alpha = 1e-8 }, component = mixture.categorical { categories = 2 } }
+  local band =
+    mixture { prior = dp { alpha = 1e-8 }, component = mixture.categorical { categories = 2 } }
     :update(answers):density { at = 1, level = 0.8 }
   check.close(band.density[1], 6 / 9, 1e-6)
   check.within(band.lower[1], law.beta(6, 3):quantile(0.1), 0.02)
@@ -172,11 +184,15 @@ end)
 
 check.test("the moves for large data agree with plain sweeps", function()
   -- With one member in each group the hierarchical DP is a DP, which it samples without births.
-  local x, y = law.uniform(0, 1):sample(240), law.mixture({ law.normal(0, 1), law.normal(3, 1) }, { 1, 1 }):sample(240)
-  local rows, apart, options = matrix.from_columns { x, y }, array.linspace(1, 240, 240), { iterations = 1500, chains = 2 }
-  for _, case in ipairs { { mixture.normal { like = y }, y }, { mixture.mvnormal { like = rows }, rows } } do
+  local x, y = law.uniform(0, 1):sample(240), law.mixture({ law.normal(0, 1), law.normal(3, 1) },
+    { 1, 1 }):sample(240)
+  local rows, apart, options =
+    matrix.from_columns { x, y }, array.linspace(1, 240, 240), { iterations = 1500, chains = 2 }
+  for _, case in ipairs { { mixture.normal { like = y }, y },
+    { mixture.mvnormal { like = rows }, rows } } do
     local quick = few(dp { alpha = 1 }, case[1]):mcmc(case[2], options):diagnostics()[1]
-    local plain = few(hdp { alpha = 1, gamma = 1 }, case[1]):mcmc(apart, case[2], options):diagnostics()[1]
+    local plain =
+      few(hdp { alpha = 1, gamma = 1 }, case[1]):mcmc(apart, case[2], options):diagnostics()[1]
     check.within(quick.mean, plain.mean, 4 * plain.sd * math.sqrt(1 / quick.ess + 1 / plain.ess))
   end
 end)
@@ -194,9 +210,11 @@ check.test("fit finds the maximum of the evidence", function()
   local function at(alpha) return mixture { prior = dp { alpha = alpha }, component = normal } end
   local fitted = at(0.1):fit(data)
   for _, factor in ipairs { 0.97, 1.03 } do
-    assert(at(fitted:params().prior.alpha * factor):update(data):log_evidence() < fitted:log_evidence())
+    local nearby = at(fitted:params().prior.alpha * factor):update(data)
+    assert(nearby:log_evidence() < fitted:log_evidence())
   end
-  local held = mixture { prior = py { alpha = 1, sigma = 0.3 }, component = normal }:fit(data, { fixed = "sigma" })
+  local held = mixture { prior = py { alpha = 1, sigma = 0.3 }, component = normal }:fit(data,
+    { fixed = "sigma" })
   check.equal(held:params().prior.sigma, 0.3)
 end)
 
@@ -225,7 +243,8 @@ check.test("bad input is refused by name, and nothing is lost", function()
   check.fails("already seen data", few, dp { alpha = 1 }:update { 1 }, normal)
   check.fails("prior on partitions", few, normal, normal)
   check.fails("mean is missing", mixture.normal, {})
-  check.fails("positive definite", mixture.mvnormal, { mean = { 0, 0 }, scale = { { 1, 2 }, { 2, 1 } } })
+  check.fails("positive definite", mixture.mvnormal,
+    { mean = { 0, 0 }, scale = { { 1, 2 }, { 2, 1 } } })
   check.fails("each point is a row", model.update, model, { { 1, 2 } })
   check.fails("has seen no data", model.partition, model)
   local hyper = few(dp { alpha = law.gamma(2, 1) }, normal)

@@ -90,7 +90,8 @@ function brute.categorical(categories, concentration)
     for j, count in ipairs(categories) do
       local seen = {}
       for i, row in ipairs(rows) do
-        sum = sum + math.log(((seen[row[j]] or 0) + concentration) / (i - 1 + count * concentration))
+        local chance = ((seen[row[j]] or 0) + concentration) / (i - 1 + count * concentration)
+        sum = sum + math.log(chance)
         seen[row[j]] = (seen[row[j]] or 0) + 1
       end
     end

@@ -17,7 +17,8 @@ local function hold(case)
     local log_pdf = type(point) == "table" and law:log_pdf({ point })[1] or law:log_pdf(point)
     check.close(fit:cluster_law():mean(), truth.clusters, tolerance, engine .. ": clusters")
     check.within(fit:coclustering():get(1, 2), truth.together, tolerance, engine .. ": pair")
-    check.within(log_pdf, extended.log_evidence - truth.log_evidence, 2 * tolerance, engine .. ": next")
+    check.within(log_pdf, extended.log_evidence - truth.log_evidence, 2 * tolerance,
+      engine .. ": next")
   end
   seed(1)
   local model = mixture { prior = case.prior, component = case.component }
@@ -38,7 +39,8 @@ end
 local y = { -1.5, -0.4, 2.2, 1, -1.7, 0.5 }
 local normal = mixture.normal { mean = 0.3, kappa = 0.2, shape = 2.5, scale = 0.7 }
 local marginal = brute.normal(0.3, 0.2, 2.5, 0.7)
-local not_gibbs = (crm.gamma { alpha = 1, rate = 3 } + crm.gengamma { alpha = 0.4, sigma = 0.6, rate = 0.1 })
+local not_gibbs =
+  (crm.gamma { alpha = 1, rate = 3 } + crm.gengamma { alpha = 0.4, sigma = 0.6, rate = 0.1 })
   :normalized()
 
 for _, prior in ipairs {
@@ -92,7 +94,8 @@ check.test("Laplace clusters", function()
 end)
 
 check.test("Laplace clusters in groups, and a group not seen yet", function()
-  hold { prior = hdp { alpha = 2, gamma = 1 }, component = laplace, marginal = laplace_marginal, y = y,
+  hold { prior = hdp { alpha = 2, gamma = 1 }, component = laplace, marginal = laplace_marginal,
+    y = y,
     x = { 1, 2, 1, 1, 2, 3 }, grouped = true, inexact = true }
 end)
 
@@ -103,7 +106,8 @@ check.test("censored Weibull clusters", function()
       local hazard = (row[1] / scale) ^ shape
       return (shape * hazard / row[1]) ^ row[2] * (-hazard):exp()
     end),
-    y = { { 0.4, 1 }, { 1, 0 }, { 3, 1 }, { 4, 0 }, { 0.6, 1 }, { 2, 1 } }, point = 2, inexact = true }
+    y = { { 0.4, 1 }, { 1, 0 }, { 3, 1 }, { 4, 0 }, { 0.6, 1 }, { 2, 1 } }, point = 2,
+      inexact = true }
 end)
 
 check.test("hyperpriors", function()
@@ -112,9 +116,12 @@ check.test("hyperpriors", function()
   local sharp = mixture.normal { mean = 0, kappa = 0.01, shape = 5, scale = 0.2 }
   for i = 1, 4 * size do
     for j = 1, size do
-      local prior = py { alpha = alphas:quantile((i - 0.5) / 4 / size), sigma = sigmas:quantile((j - 0.5) / size) }
-      local weight = math.exp(mixture { prior = prior, component = sharp }:update(data):log_evidence())
-      total, alpha, sigma = total + weight, alpha + weight * prior.alpha, sigma + weight * prior.sigma
+      local prior = py { alpha = alphas:quantile((i - 0.5) / 4 / size),
+        sigma = sigmas:quantile((j - 0.5) / size) }
+      local weight =
+        math.exp(mixture { prior = prior, component = sharp }:update(data):log_evidence())
+      total, alpha, sigma = total + weight, alpha + weight * prior.alpha,
+        sigma + weight * prior.sigma
     end
   end
   seed(1)
@@ -135,10 +142,13 @@ check.test("the point partition has the least expected loss of all", function()
   local prior, data = dp { alpha = 1.5 }, { -1.5, -1.1, 2.2, 0.9, 3 }
   local truth = brute.posterior(brute.prior_of(prior), marginal, data)
   local posterior = mixture { prior = prior, component = normal }:update(data)
-  for loss, f in pairs { vi = function(c) return c * math.log(c) end, binder = function(c) return c * c end } do
+  for loss, f in pairs { vi = function(c) return c * math.log(c) end,
+    binder = function(c) return c * c end } do
     local function risk(labels)
       local sum = cross_sum(labels, labels, f)
-      for _, each in ipairs(truth.partitions) do sum = sum - 2 * each.weight * cross_sum(labels, each, f) end
+      for _, each in ipairs(truth.partitions) do
+        sum = sum - 2 * each.weight * cross_sum(labels, each, f)
+      end
       return sum
     end
     local least = math.huge
@@ -148,7 +158,8 @@ check.test("the point partition has the least expected loss of all", function()
 end)
 
 check.test("LPML is the sum of leave-one-out predictive densities", function()
-  for prior, tolerance in pairs { [dp { alpha = 1 }] = 1e-9, [ngg { alpha = 1, sigma = 0.5 }] = 0.05 } do
+  for prior, tolerance in pairs { [dp { alpha = 1 }] = 1e-9,
+    [ngg { alpha = 1, sigma = 0.5 }] = 0.05 } do
     seed(1)
     local model = mixture { prior = prior, component = normal }
     local posterior, sum = model:update(y), 0
