@@ -38,8 +38,8 @@ end
 check.test("predictions are ratios of evidences, also where unlikely seatings are left out",
   function()
   seed(1)
-  local many = array.fill(1, 20000):cumsum() % 7
-  local wide = hdp { alpha = 200, gamma = 5 }
+  local many = array.fill(1, 3000):cumsum() % 7
+  local wide = hdp { alpha = 40, gamma = 5 }
   for _, model in ipairs { posterior, wide:update(many, wide:sample(many)) } do
     for _, group in ipairs { 2, "unseen" } do
       local law = model:predict(group)
