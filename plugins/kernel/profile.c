@@ -1,15 +1,12 @@
 /* The profiles of the stationary kernels (Rasmussen and Williams, 2006, section 4.2). */
 #include "profile.h"
 
-#include <gsl/gsl_sf_bessel.h>
-
-#include "polya/special.h"
 #include "polya/vecmath.h"
 
 /* Smaller correlations are 0, so that their products in BLAS are not slow subnormals. */
 static const double NEGLIGIBLE = 1e-130;
 /* Just past that. Were it a constant, gcc would move the cap after exp, whose underflow is slow. */
-static const volatile double FAR = 300;
+const volatile double profile_far = 300;
 
 static inline double capped(double x, double far)
 {
@@ -25,7 +22,7 @@ static inline double decay(double x, double far)
 POLYA_VECTORIZED void profile_gaussian(double shape, double factor, size_t count, double *values,
                                        double *slopes)
 {
-    const double far = FAR;
+    const double far = profile_far;
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         values[i] = factor * decay(values[i] / 2, far);
@@ -37,10 +34,10 @@ POLYA_VECTORIZED void profile_gaussian(double shape, double factor, size_t count
 }
 
 /* With r = sqrt(2 nu s): e^-r times 1, 1 + r, or 1 + r + r^2 / 3. */
-POLYA_VECTORIZED static void half_integer_matern(double nu, double factor, size_t count,
-                                                 double *values, double *slopes)
+POLYA_VECTORIZED void profile_matern(double nu, double factor, size_t count, double *values,
+                                     double *slopes)
 {
-    const double far = FAR, linear = nu > 1 ? 1 : 0, quadratic = nu > 2 ? 1.0 / 3 : 0;
+    const double far = profile_far, linear = nu > 1 ? 1 : 0, quadratic = nu > 2 ? 1.0 / 3 : 0;
     if (slopes) {
 #pragma omp simd
         for (size_t i = 0; i < count; i++) {
@@ -57,34 +54,10 @@ POLYA_VECTORIZED static void half_integer_matern(double nu, double factor, size_
     }
 }
 
-/* log of r^order K_order(r), for r > 0. */
-static double log_bessel_term(double order, double r)
-{
-    return order * log(r) + gsl_sf_bessel_lnKnu(fabs(order), r);
-}
-
-void profile_matern(double nu, double factor, size_t count, double *values, double *slopes)
-{
-    if (nu == 0.5 || nu == 1.5 || nu == 2.5) {
-        half_integer_matern(nu, factor, count, values, slopes);
-        return;
-    }
-    const double log_front = (1 - nu) * M_LN2 - polya_log_gamma(nu);
-    for (size_t i = 0; i < count; i++) {
-        const double r = sqrt(2 * nu * values[i]);
-        const bool between = r > 1e-100 && r < FAR;
-        values[i] = r < FAR ? factor : 0;
-        if (between)
-            values[i] *= fmin(1, exp(log_front + log_bessel_term(nu, r)));
-        if (slopes)
-            slopes[i] = between ? -factor * nu * exp(log_front + log_bessel_term(nu - 1, r)) : 0;
-    }
-}
-
 POLYA_VECTORIZED void profile_rational(double alpha, double factor, size_t count, double *values,
                                        double *slopes)
 {
-    const double far = FAR;
+    const double far = profile_far;
     if (slopes) {
 #pragma omp simd
         for (size_t i = 0; i < count; i++)
@@ -98,7 +71,7 @@ POLYA_VECTORIZED void profile_rational(double alpha, double factor, size_t count
 POLYA_VECTORIZED double profile_rational_by_alpha(double alpha, size_t count, const double *squares,
                                                   const double *weights)
 {
-    const double far = FAR;
+    const double far = profile_far;
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < count; i++) {

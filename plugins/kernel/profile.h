@@ -11,7 +11,12 @@
 typedef void kernel_profile(double shape, double factor, size_t count, double *values,
                             double *slopes);
 
-kernel_profile profile_gaussian, profile_matern, profile_rational;
+kernel_profile profile_gaussian, profile_rational;
+/* Only for nu = 0.5, 1.5 or 2.5; bessel.h has the others. */
+kernel_profile profile_matern;
+
+/* Past this exponent a correlation is 0. */
+extern const volatile double profile_far;
 
 /* The weighted sum of the rational profile's derivatives by alpha. */
 double profile_rational_by_alpha(double alpha, size_t count, const double *squares,

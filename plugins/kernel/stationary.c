@@ -1,6 +1,7 @@
 /* Kernels that are a profile of the squared distance, measured on a line or round a circle. */
 #include <string.h>
 
+#include "bessel.h"
 #include "kernels.h"
 #include "polya/vecmath.h"
 #include "profile.h"
@@ -22,8 +23,11 @@ static void apply_profile(const polya_model *kernel, double factor, size_t count
                           double *slopes)
 {
     const stationary_form *form = form_of(kernel);
-    form->profile(form->has_shape ? kernel->params[SHAPE].number : 0, factor, count, values,
-                  slopes);
+    if (kernel->state)
+        bessel_profile(kernel->state, factor, count, values, slopes);
+    else
+        form->profile(form->has_shape ? kernel->params[SHAPE].number : 0, factor, count, values,
+                      slopes);
 }
 
 /* The phase of a difference, in [-pi/2, pi/2]: reducing it first keeps distant points exact. */
@@ -135,6 +139,11 @@ static polya_status add_gradient(const polya_model *kernel, polya_tile tile, con
     return POLYA_OK;
 }
 
+static bool has_closed_form(double nu)
+{
+    return nu == 0.5 || nu == 1.5 || nu == 2.5;
+}
+
 static void fill_traits(const polya_model *kernel, polya_kernel_traits *traits)
 {
     const polya_value *params = kernel->params;
@@ -143,7 +152,7 @@ static void fill_traits(const polya_model *kernel, polya_kernel_traits *traits)
     if (form_of(kernel)->periodic && traits->dimension == 0)
         traits->dimension = scale_dimension(params[PERIOD]);
     const double nu = form_of(kernel)->profile == profile_matern ? params[SHAPE].number : 0;
-    if (traits->dimension <= 1 && (nu == 0.5 || nu == 1.5 || nu == 2.5))
+    if (traits->dimension <= 1 && has_closed_form(nu))
         traits->terms[traits->term_count++] =
             (polya_markov_term){(size_t)(nu + 0.5), sqrt(2 * nu) / scale_at(params[LENGTHSCALE], 0),
                                 params[VARIANCE].number};
@@ -172,6 +181,20 @@ static polya_status check_scales(polya_model *kernel)
         return POLYA_FAIL(POLYA_INVALID, "lengthscale has %zu numbers, but period has %zu",
                           scale_count(lengthscale), scale_count(period));
     return scale_check("period", period);
+}
+
+/* A Matérn kernel with no closed form keeps a table as its state. */
+static polya_status init_matern(polya_model *kernel)
+{
+    const double nu = kernel->params[SHAPE].number;
+    if (!has_closed_form(nu))
+        POLYA_NEED(kernel->state = bessel_table_new(nu));
+    return check_scales(kernel);
+}
+
+static void destroy_matern(polya_model *kernel)
+{
+    polya_free(kernel->state);
 }
 
 static const polya_kernel_table table = {
@@ -212,7 +235,8 @@ const polya_family kernel_matern = {
                             .fallback = POLYA_DEFAULT(1.5)}),
     .interfaces = KERNEL_INTERFACE(table),
     .context = &(const stationary_form){profile_matern, .has_shape = true},
-    .init = check_scales,
+    .init = init_matern,
+    .destroy = destroy_matern,
 };
 
 const polya_family kernel_rational_quadratic = {

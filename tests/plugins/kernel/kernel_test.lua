@@ -98,3 +98,12 @@ check.test("a kernel's picture shows its covariance with the middle input", func
   check.within(line.x[1], -6, 1e-12)
   check.close(line.y[1], 1 + math.exp(-4.5), 1e-12)
 end)
+
+check.test("the tabulated profile meets the closed forms at every distance", function()
+  local x = array.linspace(-25, 6, 1500):exp()
+  for _, nu in ipairs { 0.5, 1.5, 2.5 } do
+    local want = kernel.matern { nu = nu }:gram({ 0 }, x):row(1)
+    local got = kernel.matern { nu = nu * (1 + 2 ^ -52) }:gram({ 0 }, x):row(1)
+    for i = 1, #x do check.within(got[i], want[i], 1e-12 * want[i] + 1e-120, "r = " .. x[i]) end
+  end
+end)
