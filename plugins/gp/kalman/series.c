@@ -140,6 +140,23 @@ double kalman_log_evidence(const kalman_filter *filter, size_t count)
     return -((double)count * GP_LOG_TWO_PI + log_volume + filter->misfit) / 2;
 }
 
+/*
+ * N becomes L' N L + H H' / F, where L = I - K H'. Multiplied out it would be cheaper, but would
+ * cancel after a gap, where K takes nearly all of a large N away.
+ */
+KALMAN_INLINE void add_information(size_t size, const double *observed, const double *gain,
+                                   double precision, double *information)
+{
+    state_matrix kept;
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j < size; j++)
+            kept[i * size + j] = (i == j) - gain[i] * observed[j];
+    sandwich(size, kept, TRANSPOSED, information, information);
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j < size; j++)
+            information[i * size + j] += observed[i] * observed[j] * precision;
+}
+
 /* `later_score` and `later_information` are r and N, carried back to the block's last step. */
 KALMAN_INLINE void smooth_block(size_t size, const kalman_system *system, const block *gaps,
                                 double *later_score, double *later_information, double *steps)
@@ -153,13 +170,10 @@ KALMAN_INLINE void smooth_block(size_t size, const kalman_system *system, const 
         const kalman_step step = step_at(size, steps, gaps->first + k);
         transform(size, information, AS_IS, step.gain, pulled);
         const double weight = *step.weight -= dot(size, step.gain, score);
-        const double precision = *step.precision += dot(size, step.gain, pulled);
-        for (size_t i = 0; i < size; i++) {
+        add_information(size, observed, step.gain, *step.precision, information);
+        *step.precision += dot(size, step.gain, pulled);
+        for (size_t i = 0; i < size; i++)
             score[i] += observed[i] * weight;
-            for (size_t j = 0; j <= i; j++)
-                information[j * size + i] = information[i * size + j] +=
-                    observed[i] * (observed[j] * precision - pulled[j]) - pulled[i] * observed[j];
-        }
         copy_numbers(size, score, step.score);
         copy_numbers(size * size, information, step.information);
         fill_transition(size, system, gap_before(gaps, k), transition);
