@@ -57,7 +57,7 @@ struct gp_method {
     polya_status (*sensitivity)(const gp_process *gp, const gp_sensitivity *result);
     /* Optional, and works without data too: a joint draw that needs no covariance matrix. */
     polya_status (*draw)(const gp_process *gp, polya_points at, polya_rng *rng, double *values);
-    /* Absent if the solver comes out the same, bit for bit, however the data were split. */
+    /* Absent if the solver is as quick to make again from the data. */
     polya_status (*write)(const gp_process *gp, polya_value *numbers);
     polya_status (*read)(gp_process *gp, const polya_array *numbers);
 };

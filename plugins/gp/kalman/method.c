@@ -1,128 +1,16 @@
-/* The exact method for kernels with a state-space form: a filter for each output, kept current. */
-#include <string.h>
-
-#include "polya/sort.h"
+/* The exact method for kernels with a state-space form: its answers, from filters or trees. */
 #include "query.h"
-
-typedef struct kalman_solver {
-    kalman_system system;
-    size_t *order, order_capacity; /* as in kalman_series */
-    size_t outputs;
-    kalman_filter *filters;
-    double **steps; /* for each output; smoothed when first needed, and until more data come */
-} kalman_solver;
-
-static void forget_steps(kalman_solver *solver)
-{
-    for (size_t output = 0; solver->steps && output < solver->outputs; output++)
-        polya_free(POLYA_STEAL(solver->steps[output]));
-}
-
-static void destroy(void *state)
-{
-    kalman_solver *solver = state;
-    forget_steps(solver);
-    polya_free(solver->steps);
-    polya_free(solver->filters);
-    polya_free(solver->order);
-    polya_free(solver);
-}
-
-static polya_status make_solver(gp_process *gp)
-{
-    kalman_solver *solver = gp->solver = polya_alloc_zeroed(1, sizeof *solver);
-    POLYA_NEED(solver);
-    kalman_system_of(gp->kernel, &solver->system);
-    solver->outputs = gp->data.outputs;
-    POLYA_NEED(solver->filters = polya_alloc_zeroed(solver->outputs, sizeof *solver->filters));
-    POLYA_NEED(solver->steps = polya_alloc_zeroed(solver->outputs, sizeof *solver->steps));
-    return POLYA_OK;
-}
-
-static kalman_series series_of(const gp_process *gp, size_t output)
-{
-    const kalman_solver *solver = gp->solver;
-    return (kalman_series){gp, &solver->system, solver->order, output};
-}
-
-static bool continues_in_order(const gp_process *gp, size_t known)
-{
-    const kalman_series series = series_of(gp, 0);
-    const double *x = gp->data.x.values;
-    size_t descents = known > 0 && x[known] < series_input(&series, known - 1);
-    for (size_t row = known + 1; row < gp->data.count; row++)
-        descents += x[row] < x[row - 1];
-    return descents == 0;
-}
-
-/* Runs copies of the filters from step `first`, and keeps them only if all succeed. */
-static polya_status advance(const gp_process *gp, const size_t *order, size_t first)
-{
-    kalman_solver *solver = gp->solver;
-    const size_t outputs = solver->outputs;
-    POLYA_SCRATCH kalman_filter *filters =
-        first > 0 ? polya_duplicate(solver->filters, outputs, sizeof *filters)
-                  : polya_alloc_zeroed(outputs, sizeof *filters);
-    POLYA_NEED(filters);
-    for (size_t output = 0; output < outputs; output++) {
-        const kalman_series series = {gp, &solver->system, order, output};
-        POLYA_TRY(kalman_filter_from(&series, first, filters + output));
-    }
-    polya_free(solver->filters);
-    solver->filters = POLYA_STEAL(filters);
-    forget_steps(solver);
-    return POLYA_OK;
-}
-
-static polya_status sort_and_refilter(const gp_process *gp)
-{
-    kalman_solver *solver = gp->solver;
-    POLYA_SCRATCH size_t *order = polya_alloc(gp->data.count, sizeof *order);
-    POLYA_NEED(order);
-    POLYA_TRY(polya_argsort(gp->data.x.values, gp->data.count, order, NULL));
-    POLYA_TRY(advance(gp, order, 0));
-    polya_free(solver->order);
-    solver->order = POLYA_STEAL(order);
-    solver->order_capacity = gp->data.count;
-    return POLYA_OK;
-}
-
-static polya_status extend(gp_process *gp, size_t known)
-{
-    if (!gp->solver)
-        POLYA_TRY(make_solver(gp));
-    kalman_solver *solver = gp->solver;
-    if (!continues_in_order(gp, known))
-        return sort_and_refilter(gp);
-    if (solver->order) {
-        POLYA_TRY(
-            polya_reserve(&solver->order, &solver->order_capacity, gp->data.count, sizeof(size_t)));
-        for (size_t row = known; row < gp->data.count; row++)
-            solver->order[row] = row;
-    }
-    return advance(gp, solver->order, known);
-}
-
-static polya_status clone_solver(gp_process *copy, const gp_process *gp)
-{
-    const kalman_solver *original = gp->solver;
-    POLYA_TRY(make_solver(copy));
-    kalman_solver *solver = copy->solver;
-    memcpy(solver->filters, original->filters, solver->outputs * sizeof *solver->filters);
-    if (original->order) {
-        POLYA_NEED(solver->order =
-                       polya_duplicate(original->order, gp->data.count, sizeof(size_t)));
-        solver->order_capacity = gp->data.count;
-    }
-    return POLYA_OK;
-}
+#include "solver.h"
 
 static double log_evidence(const gp_process *gp)
 {
     const kalman_solver *solver = gp->solver;
     double sum = 0;
-    for (size_t output = 0; output < solver->outputs; output++)
-        sum += kalman_log_evidence(solver->filters + output, gp->data.count);
+    for (size_t output = 0; output < solver->outputs; output++) {
+        const kalman_series series = kalman_series_of(gp, output);
+        sum += solver->trees ? kalman_tree_log_evidence(solver->trees + output, &series)
+                             : kalman_log_evidence(solver->filters + output, gp->data.count);
+    }
     return sum;
 }
 
@@ -131,7 +19,8 @@ static polya_status posterior_for(const gp_process *gp, size_t output, polya_poi
                                   kalman_posterior *posterior)
 {
     const kalman_solver *solver = gp->solver;
-    const kalman_series series = series_of(gp, output);
+    POLYA_TRY(kalman_catch_up(gp));
+    const kalman_series series = kalman_series_of(gp, output);
     const double last = series_input(&series, gp->data.count - 1);
     for (size_t i = 0; i < at.count && !solver->steps[output]; i++)
         if (at.values[i] < last)
@@ -140,8 +29,26 @@ static polya_status posterior_for(const gp_process *gp, size_t output, polya_poi
     return POLYA_OK;
 }
 
+static void moments_from_trees(const gp_process *gp, polya_points at, double *mean,
+                               double *variance)
+{
+    const kalman_solver *solver = gp->solver;
+    double unwanted;
+    for (size_t output = 0; output < (mean ? solver->outputs : 1); output++) {
+        const kalman_series series = kalman_series_of(gp, output);
+        for (size_t i = 0; i < at.count; i++)
+            kalman_tree_moments(solver->trees + output, &series, at.values[i],
+                                mean ? mean + i * solver->outputs + output : &unwanted,
+                                variance ? variance + i : &unwanted);
+    }
+}
+
 static polya_status moments(const gp_process *gp, polya_points at, double *mean, double *variance)
 {
+    if (((const kalman_solver *)gp->solver)->trees && kalman_are_few(gp, at.count)) {
+        moments_from_trees(gp, at, mean, variance);
+        return POLYA_OK;
+    }
     for (size_t output = 0; output < (mean ? gp->data.outputs : 1); output++) {
         kalman_posterior posterior;
         POLYA_TRY(posterior_for(gp, output, at, &posterior));
@@ -163,6 +70,8 @@ static polya_status draw(const gp_process *gp, polya_points at, polya_rng *rng, 
     const kalman_solver *solver = gp->solver;
     kalman_system system;
     kalman_system_of(gp->kernel, &system);
+    if (solver)
+        POLYA_TRY(kalman_catch_up(gp));
     for (size_t output = 0; output < gp_outputs(gp); output++) {
         const kalman_series series = {gp, &system, solver ? solver->order : NULL, output};
         POLYA_TRY(kalman_draw(&series, at, rng, values + output, gp_outputs(gp)));
@@ -203,8 +112,9 @@ static polya_status apply_chain_rule(const polya_model *kernel, const double *by
 static polya_status sensitivity(const gp_process *gp, const gp_sensitivity *result)
 {
     double by_rate[MAX_TERMS] = {0}, by_variance[MAX_TERMS] = {0};
+    POLYA_TRY(kalman_catch_up(gp));
     for (size_t output = 0; output < gp->data.outputs; output++) {
-        const kalman_series series = series_of(gp, output);
+        const kalman_series series = kalman_series_of(gp, output);
         POLYA_SCRATCH double *steps = NULL;
         POLYA_TRY(kalman_smooth(&series, &steps));
         for (size_t index = 0; index < gp->data.count; index++) {
@@ -223,9 +133,9 @@ static polya_status sensitivity(const gp_process *gp, const gp_sensitivity *resu
 
 const gp_method gp_kalman = {
     .name = "kalman",
-    .extend = extend,
-    .clone = clone_solver,
-    .destroy = destroy,
+    .extend = kalman_extend,
+    .clone = kalman_clone,
+    .destroy = kalman_destroy,
     .log_evidence = log_evidence,
     .moments = moments,
     .covariance = covariance,
