@@ -2,8 +2,8 @@
 #include "family.h"
 #include "polya/gaussian.h"
 
-/* Their cost grows as the cube of this. */
-enum { MAX_VALUES = 10000 };
+/* Their cost grows as the cube of the number of values compared. */
+enum { MAX_VALUES = 10000, MOST_DEFAULT_INPUTS = 1000 };
 
 typedef polya_status gaussian_distance(polya_gaussian a, polya_gaussian b,
                                        polya_distance *distance);
@@ -51,6 +51,24 @@ static polya_status check_sizes(const polya_model *a, const polya_model *b, size
     return POLYA_OK;
 }
 
+/* Steps of the golden ratio cover the rows evenly, and fall in with no period of a grid. */
+static polya_status thin(polya_value *inputs)
+{
+    const size_t count = polya_points_of(*inputs).count;
+    if (count <= MOST_DEFAULT_INPUTS)
+        return POLYA_OK;
+    size_t rows[MOST_DEFAULT_INPUTS];
+    for (size_t i = 0; i < MOST_DEFAULT_INPUTS; i++) {
+        const double within = fmod((double)i * 0.6180339887498949, 1);
+        const size_t first = i * count / MOST_DEFAULT_INPUTS;
+        const size_t end = (i + 1) * count / MOST_DEFAULT_INPUTS;
+        rows[i] = first + (size_t)(within * (double)(end - first));
+    }
+    POLYA_OWNED_VALUE all = *inputs;
+    *inputs = (polya_value){0};
+    return polya_select(all, rows, MOST_DEFAULT_INPUTS, inputs);
+}
+
 static polya_status measure_with(gaussian_distance *formula, polya_value a, polya_value b,
                                  const polya_distance_options *options, polya_distance *distance)
 {
@@ -58,6 +76,8 @@ static polya_status measure_with(gaussian_distance *formula, polya_value a, poly
     OWNED_MARGINAL first = {0};
     OWNED_MARGINAL second = {0};
     POLYA_TRY(polya_distance_inputs(a.object, b.object, options->at, &at));
+    if (formula == polya_gaussian_w2 && polya_is_nil(options->at))
+        POLYA_TRY(thin(&at));
     const size_t points = polya_points_of(at).count;
     POLYA_TRY(check_sizes(a.object, b.object, points));
     POLYA_TRY(marginal_at(a.object, at, &first));
@@ -78,7 +98,13 @@ static polya_status w2(polya_value a, polya_value b, const polya_distance_option
 static polya_status kl(polya_value a, polya_value b, const polya_distance_options *options,
                        polya_distance *distance)
 {
-    return measure_with(polya_gaussian_kl, a, b, options, distance);
+    POLYA_TRY(measure_with(polya_gaussian_kl, a, b, options, distance));
+    /* A smooth kernel's least variances are above 0, but cannot be told from it. */
+    if (isinf(distance->value))
+        return POLYA_FAIL(POLYA_NUMERICAL,
+                          "\"kl\" is infinite, or too large to be known: one process all but fixes "
+                          "f at some of the points; use fewer or more distant ones, or \"w2\"");
+    return POLYA_OK;
 }
 
 static polya_status hellinger(polya_value a, polya_value b, const polya_distance_options *options,
@@ -98,7 +124,8 @@ const polya_metric gp_w2 = {
     .doc = {.summary =
                 "The Wasserstein distance between the laws of f at the inputs `at`, per point.",
             .details = "It is divided by the square root of the number of points, and so is a root "
-                       "mean square in the units of y. `at` defaults to the inputs seen.",
+                       "mean square in the units of y. `at` defaults to the inputs seen, or to "
+                       "1,000 of them, spread evenly over the rows, if there are more.",
             .example = EXAMPLE("w2")},
     .rank = POLYA_PREFERRED,
     .axioms = POLYA_SYMMETRIC | POLYA_TRIANGLE,

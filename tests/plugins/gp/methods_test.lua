@@ -213,3 +213,55 @@ check.test("distances between processes", function()
   check.fails("at = ", distance, a:prior(), b:prior())
   check.fails("limit", distance, a, b, { at = array.linspace(0, 1, 20000) })
 end)
+
+check.test("an unsorted stream agrees with the Cholesky factor at every stage", function()
+  local x, y = sample(460)
+  for _, k in ipairs { matern(0.5), matern(1.5), matern(2.5), matern(2.5) + matern(1.5, 9) + 2 } do
+    local function prior(of) return gp { kernel = of, noise_sd = 0.2, mean = { 0, 1 } } end
+    local stream, exact = prior(k), prior(dense(k))
+    for i = 1, #x do
+      local row, options = { { y[i], 1 - 2 * y[i] } }, i % 7 == 0 and { noise_sd = 0.5 } or nil
+      stream:observe(x[i], row, options)
+      exact:observe(x[i], row, options)
+      if i % 20 == 0 then
+        for _, at in ipairs { -1, x[1], 3.333, 11 } do
+          same_law(stream:latent(at), exact:latent(at), 1e-9)
+        end
+      end
+      if i % 110 == 0 then same_posterior(stream, exact, AT, 1e-9) end
+    end
+    local more = { { 0, 0 }, { 1, 1 }, { 2, 2 }, { 3, 3 } }
+    same_posterior(stream:update(5, { more[2] }), exact:update(5, { more[2] }), AT, 1e-9)
+    same_posterior(stream:update({ 11, 12, 13, 14 }, more), exact:update({ 11, 12, 13, 14 }, more), AT, 1e-9)
+    agree(stream:loo().log_pdf, exact:loo().log_pdf, 1e-7)
+  end
+end)
+
+check.test("a row without noise may follow an unsorted stream", function()
+  local x, y = sample(300)
+  local stream = gp { kernel = matern(1.5), noise_sd = 0.2 }
+  for i = 1, #x do stream:observe(x[i], y[i]) end
+  stream:observe(4.321, 7, { noise_sd = 0 })
+  check.within(stream:latent(4.321):mean(), 7, 1e-8)
+end)
+
+check.test("w2 thins a long list of inputs, and stays close to its value on them all", function()
+  local x = array.linspace(0, 10, 20000)
+  local function posterior(level) return gp { kernel = matern(2.5), noise_sd = 50, mean = level }:update(x, x) end
+  local a, b = posterior(0), posterior(3)
+  local gap = a:latent(x):mean() - b:latent(x):mean()
+  check.close(distance(a, b), math.sqrt((gap * gap):mean()), 2e-3)
+end)
+
+check.test("a kl that rounding makes infinite is refused", function()
+  local options = { metric = "kl", at = array.linspace(0, 5, 60) }
+  local ok, problem = pcall(distance, gp { kernel = rbf }, gp { kernel = matern(0.5) }, options)
+  check.equal(ok, false)
+  check.contains(problem, "w2")
+end)
+
+check.test("the variance just before precise data is not lost in rounding", function()
+  local x, k = array.linspace(0, 10, 200), matern(2.5, 1000)
+  local function sd(of) return gp { kernel = of, noise_sd = 1e-4 }:update(x, x * 0):latent(-1):sd() end
+  check.close(sd(k) / sd(dense(k)), 1, 1e-4)
+end)
