@@ -47,8 +47,19 @@ check.test("a stream reads the usual separators, and names a bad line", function
   for _, text in ipairs { "\u{FEFF}1, 2\r\n2, 3\r\n\r\n3, 5", "t;y\n1;2\n2;3\n3;5\n", ' 1  2\n2 3\n"3" 5\n' } do
     check.equal(stream(text), want)
   end
-  check.contains(stream("1,2\n2,NA\n"), "line 2")
+  check.contains(stream("1,2\n2,high\n"), "line 2")
   check.contains(stream("x,y\nNA,2\n"), "line 2")
   check.contains(stream("x,y\n"), "no rows")
   check.contains(stream("1,5;2,5\n"), "line 1")
+end)
+
+check.test("a stream's columns can be chosen, with dates and gaps", function()
+  local text = 'site,day,"level, cm"\n"a, b",2020-01-01,3\nc,2020-07-02,4\nc,2021-01-01,NA\nc,2019-01-01,5\n'
+  local given = " --lengthscale 1 --variance 4 --noise-sd 1"
+  local result = predictions(text, "--x day --y 3" .. given)
+  local m = gp { kernel = kernel.matern { variance = 4 }, noise_sd = 1 }:update({ 2020, 2020.5 }, { 3, 4 })
+  check.close(result:column("mean")[3], m:predict(2021):mean(), 1e-3)
+  check.close(result:column("mean")[4], m:predict(2019):mean(), 1e-3)
+  check.contains(stream(text), "--y")
+  check.contains(stream(text, "--x dya --y 3"), "did you mean 'day'")
 end)
