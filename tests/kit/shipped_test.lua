@@ -18,8 +18,8 @@ for _, plugin in ipairs(core.plugins()) do
     check.test(plugin.name .. " conforms", function()
       local passed = run(plugin)
       for _, family in ipairs(plugin.families) do
-        -- One that users feed with data can be saved; a step inside a fit cannot.
-        local is_internal = family.hidden and not (family.slots.observe and family.slots.write)
+        -- One that users hold can be saved; a step inside a fit cannot.
+        local is_internal = family.hidden and not family.slots.write
         local is_checked = is_internal or passed[family.name .. " saving"]
         check.equal(is_checked, true, "whether an example builds a model of " .. family.name)
       end

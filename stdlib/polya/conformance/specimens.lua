@@ -108,6 +108,22 @@ local function find_in(watched, name)
   end
 end
 
+---What the methods of a sibling's posterior make from its data, as `mcmc` makes a chain.
+---@param plugin table
+---@param sibling table
+---@param name string of the family wanted
+---@return any
+local function made_by(plugin, sibling, name)
+  local found, specimen = pcall(specimens.of, plugin, sibling)
+  for _, method in ipairs(found and sibling.methods or {}) do
+    if method.owner == sibling.name and method.returns == "model" then
+      local prior = specimen.prior
+      local made, model = pcall(prior[method.name], prior, specimen:batch(specimens.range(1, specimen.n)))
+      if made and model.family == name then return model end
+    end
+  end
+end
+
 ---@param plugin table
 ---@param family table
 ---@return any model, any[]? data
@@ -115,6 +131,10 @@ local function find_model(plugin, family)
   for _, code in ipairs(examples_for(plugin, family)) do
     local model, data = find_in(examples.watch(code), family.name)
     if model then return model, data end
+  end
+  for _, sibling in ipairs(family.hidden and not family.slots.observe and plugin.families or {}) do
+    local model = sibling.slots.observe and made_by(plugin, sibling, family.name)
+    if model then return model, nil end
   end
   if family.hidden then expect.skip("it has no constructor, and no example builds one") end
   local _, model = pcall(core[family.name], {})
