@@ -79,7 +79,8 @@ polya_status copula_build(copula *self, polya_value rule, const char *name, poly
     const bool is_own_factor = size == 0 || self->kind != CORRELATED;
     const polya_status status = is_own_factor ? POLYA_OK : polya_cholesky(self->factor, size, size);
     if (status == POLYA_NUMERICAL)
-        return POLYA_FAIL(status, "the kernel of %s is not positive definite on these inputs", name);
+        return POLYA_FAIL(status, "the kernel of %s is not positive definite on these inputs",
+                          name);
     return status;
 }
 

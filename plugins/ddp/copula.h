@@ -19,6 +19,8 @@ typedef struct copula {
     double *correlation; /* size by size */
     double *factor;      /* its Cholesky factor */
     double *scales;      /* a kernel's sd at each site */
+    size_t rank;         /* 0 unless curves use features: see features.h */
+    double *features;    /* a row for each site */
 } copula;
 
 /* A normal law. */

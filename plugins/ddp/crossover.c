@@ -2,6 +2,7 @@
  * A Metropolis move in which two clusters trade all their rows in a region of the inputs. Moving
  * one row at a time, curves that come close could never cross, nor groups be matched anew.
  */
+#include "features.h"
 #include "particle.h"
 #include "polya/special.h"
 #include "polya/variates.h"
@@ -11,8 +12,8 @@ typedef struct trade {
     const design *on;
     uint32_t sides[2]; /* the clusters */
     size_t pivot;      /* an input */
-    size_t axis;       /* the region lies beyond the pivot along it; if there is none, at the pivot */
-    size_t sizes[2];   /* after the trade */
+    size_t axis;     /* the region lies beyond the pivot along it; if there is none, at the pivot */
+    size_t sizes[2]; /* after the trade */
     curve curves[2][DDP_MAX_OUTPUTS];
 } trade;
 
@@ -85,7 +86,20 @@ static polya_status splice(const trade *self, const curve *own, const curve *oth
     for (size_t j = 0; j < other->count; j++)
         if (is_traded(self, other->knots[j].site))
             spliced->knots[spliced->count++] = other->knots[j];
-    curve_refactor(spliced, &self->on->atoms);
+    return curve_refactor(spliced, &self->on->atoms);
+}
+
+/* The same for a curve of features, which has no knots to splice. */
+static polya_status regress(const trade *self, const particle *state, size_t side, size_t output,
+                            curve *fresh)
+{
+    const design *on = self->on;
+    for (size_t row = 0; row < on->row_count; row++) {
+        const size_t input = on->rows[row].input;
+        if (state->labels[row] == self->sides[side ^ is_traded(self, input)])
+            POLYA_TRY(features_add(fresh, &on->atoms, input,
+                                   on->likelihoods[row * state->outputs + output]));
+    }
     return polya_poll(0, 0);
 }
 
@@ -109,13 +123,17 @@ static void accept(trade *self, particle *state)
 
 static polya_status try_trade(trade *self, particle *state, polya_rng *rng)
 {
+    const bool has_features = self->on->atoms.rank > 0;
     double log_ratio = log_prior_ratio(self, state);
     for (size_t side = 0; side < 2 && log_ratio > -INFINITY; side++)
         for (size_t a = 0; a < state->outputs; a++) {
             const curve *own = &state->clusters[self->sides[side]].curves[a];
             const curve *other = &state->clusters[self->sides[!side]].curves[a];
-            POLYA_TRY(splice(self, own, other, &self->curves[side][a]));
-            log_ratio += curve_log_density(&self->curves[side][a]) - curve_log_density(own);
+            curve *fresh = &self->curves[side][a];
+            POLYA_TRY(has_features ? regress(self, state, side, a, fresh)
+                                   : splice(self, own, other, fresh));
+            log_ratio += has_features ? features_log_density(fresh) - features_log_density(own)
+                                      : curve_log_density(fresh) - curve_log_density(own);
         }
     if (log_ratio > -polya_random_exponential(rng))
         accept(self, state);

@@ -37,11 +37,8 @@ static void tally(knot *at, bell sighting, int change)
     at->sum = at->noisy ? at->sum + change * sighting.mean / sighting.variance : 0;
 }
 
-/*
- * Solves L v = b in place, where b is 0 before `first`, four columns at a time. Gives v's products
- * with the whitened sightings, as the mean, and with itself, as the variance.
- */
-POLYA_VECTORIZED static bell solve(const curve *self, size_t first, double *restrict v)
+/* Takes four columns at a time, so that v passes through the registers less often. */
+POLYA_VECTORIZED bell curve_solve(const curve *self, size_t first, double *restrict v)
 {
     const size_t count = self->count, stride = self->capacity;
     const double *inverses = self->inverses, *whitened = self->whitened;
@@ -80,7 +77,7 @@ static bell project(const curve *self, const double *correlations, double *row)
 {
     for (size_t j = 0; j < self->count; j++)
         row[j] = correlations[self->knots[j].site];
-    const bell explained = solve(self, 0, row);
+    const bell explained = curve_solve(self, 0, row);
     return (bell){explained.mean, at_least_jitter(1 - explained.variance)};
 }
 
@@ -92,7 +89,7 @@ static bell forecast_at_knot(const curve *self, size_t index, const knot *instea
     double unit[DDP_MAX_SITES];
     memset(unit + index, 0, (self->count - index) * sizeof *unit);
     unit[index] = 1;
-    const bell sums = solve(self, index, unit), held = pooled(&self->knots[index]);
+    const bell sums = curve_solve(self, index, unit), held = pooled(&self->knots[index]);
     const bell others = {held.mean - sums.mean / sums.variance,
                          at_least_jitter(1 / sums.variance - held.variance)};
     return instead->noisy ? bell_update(others, pooled(instead)) : others;
@@ -237,11 +234,14 @@ polya_status curve_note(curve *self, size_t site, bell sighting)
     return POLYA_OK;
 }
 
-void curve_refactor(curve *self, const copula *atoms)
+polya_status curve_refactor(curve *self, const copula *atoms)
 {
     const size_t count = self->count;
-    for (self->count = 0; self->count < count;)
+    for (self->count = 0; self->count < count;) {
+        POLYA_TRY(polya_poll(0, 0));
         append_knot(self, atoms, self->knots[self->count]);
+    }
+    return POLYA_OK;
 }
 
 double curve_log_density(const curve *self)

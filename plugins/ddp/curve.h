@@ -33,12 +33,17 @@ void curve_remove(curve *self, const copula *atoms, size_t site, bell sighting);
 
 /* For many sightings: `curve_note` each, and then `curve_refactor` once. */
 polya_status curve_note(curve *self, size_t site, bell sighting);
-void curve_refactor(curve *self, const copula *atoms);
+polya_status curve_refactor(curve *self, const copula *atoms);
 
 /* Draws the score at a site, and remembers it. */
 polya_status curve_realise(curve *self, const copula *atoms, size_t site, polya_rng *rng,
                            double *score);
 
+/*
+ * Solves L v = b in place, where b is 0 before `first`. Gives v's product with the whitened
+ * sightings as the mean, and with itself as the variance.
+ */
+bell curve_solve(const curve *self, size_t first, double *restrict v);
 /* Of the knots' pooled sightings, less a constant for each knot. */
 double curve_log_density(const curve *self);
 

@@ -87,8 +87,9 @@ static polya_status read_row(design *self, size_t index, size_t first_new)
     const margin *here = &self->margins[row->input];
     if (!margin_read(here, &self->basis, self->y + index * outputs, self->params[NOISE_SD].number,
                      &row->reading, self->likelihoods + index * outputs))
-        return POLYA_FAIL(POLYA_INVALID, "y[%zu] is %g, which the base %s %s", index - first_new + 1,
-                          self->y[index * outputs], polya_show(polya_wrap(here->base)).text,
+        return POLYA_FAIL(POLYA_INVALID, "y[%zu] is %g, which the base %s %s",
+                          index - first_new + 1, self->y[index * outputs],
+                          polya_show(polya_wrap(here->base)).text,
                           here->is_normal ? "is out of scale with; rescale it or noise_sd"
                                           : "cannot give without noise");
     self->has_latent_scores |= row->reading.kind != LINEAR;
@@ -117,8 +118,8 @@ static polya_status find_ties(design *self)
     POLYA_SCRATCH uint32_t *leaders = polya_alloc(count, sizeof *leaders);
     POLYA_NEED(hashes && kinds && leaders);
     for (size_t i = 0; i < count; i++)
-        hashes[i] = self->likelihoods[i * self->basis.outputs].variance > 0 ? i
-                                                                            : hash_of_atom(self, i);
+        hashes[i] =
+            self->likelihoods[i * self->basis.outputs].variance > 0 ? i : hash_of_atom(self, i);
     size_t distinct, led = 0;
     POLYA_TRY(polya_group_identical(hashes, count, kinds, &distinct));
     for (uint32_t i = 0; i < count; i++) {

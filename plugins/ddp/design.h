@@ -38,10 +38,10 @@ typedef struct design {
 typedef struct place {
     basis basis;
     margin margin;
-    size_t site;            /* of the atoms; past the last if it is new */
-    double *correlations;   /* with the atoms' sites */
-    double *coefficients;   /* of a stick's score here on its scores at the weights' sites */
-    double stick_variance;  /* what those leave open */
+    size_t site;           /* of the atoms; past the last if it is new */
+    double *correlations;  /* with the atoms' sites */
+    double *coefficients;  /* of a stick's score here on its scores at the weights' sites */
+    double stick_variance; /* what those leave open */
 } place;
 
 /* `self` starts as zeros and gets the rows of `old`, and then these. With a nil y, only inputs. */

@@ -17,7 +17,8 @@ void ellipse_move(const ellipse *self, polya_rng *rng, double *point)
         const double cosine = cos(angle), sine = sin(angle);
         for (size_t i = 0; i < self->count; i++) {
             const double centre = self->centre ? self->centre[i] : 0;
-            self->trial[i] = centre + cosine * (point[i] - centre) + sine * (self->fresh[i] - centre);
+            self->trial[i] =
+                centre + cosine * (point[i] - centre) + sine * (self->fresh[i] - centre);
         }
         if (self->log_likelihood(self->trial, self->context) > level) {
             memcpy(point, self->trial, self->count * sizeof *point);

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "features.h"
 #include "polya/montecarlo.h"
 #include "polya/work.h"
 #include "posterior.h"
@@ -20,6 +21,7 @@ typedef struct voyage {
     const size_t *rows; /* still to come */
     size_t row_count;
     swarm start; /* every partition of the rows before them, if the islands are new */
+    design view; /* that of `next`, borrowed, and perhaps with features */
     double sweeps[DDP_MAX_ISLANDS];
 } voyage;
 
@@ -193,7 +195,7 @@ static polya_status carry_over(const voyage *trip, size_t first, const swarm *in
 static polya_status sail(void *context, size_t index)
 {
     voyage *trip = context;
-    const design *on = &trip->next->design;
+    const design *on = &trip->view;
     const swarm *all = &trip->next->swarm;
     const size_t size = all->count / trip->next->islands;
     const swarm island = {size, all->items + index * size, all->log_weights + index * size};
@@ -203,6 +205,8 @@ static polya_status sail(void *context, size_t index)
     POLYA_NEED(weights);
     POLYA_TRY(trip->old->islands > 0 ? carry_over(trip, index * size, &island, &rng)
                                      : resample(&island, &trip->start, on, &rng));
+    for (size_t p = 0; p < size && on->atoms.rank > 0; p++)
+        POLYA_TRY(particle_rebuild(&island.items[p], on));
     for (size_t i = 0; i < trip->row_count; i++) {
         POLYA_TRY(advance(&island, on, trip->rows[i], &rng, &list));
         polya_normalize_logs(island.log_weights, size, weights);
@@ -214,6 +218,16 @@ static polya_status sail(void *context, size_t index)
         trip->sweeps[index]++;
     }
     return POLYA_OK;
+}
+
+static polya_status choose_view(voyage *trip)
+{
+    const design *on = &trip->next->design;
+    bool is_noisy = !on->has_latent_scores;
+    for (size_t i = 0; i < on->row_count * on->basis.outputs; i++)
+        is_noisy &= on->likelihoods[i].variance >= DDP_LEAST_FEATURE_NOISE;
+    trip->view = *on;
+    return is_noisy ? features_find(&trip->view.atoms) : POLYA_OK;
 }
 
 static polya_status launch_islands(voyage *trip)
@@ -228,6 +242,7 @@ static polya_status launch_islands(voyage *trip)
     const double sites = (double)next->design.atoms.size, rows = (double)next->design.row_count;
     POLYA_TRY(polya_check_memory((double)count * (4 * sites * sites + 12 * rows), "the swarm"));
     POLYA_TRY(swarm_allocate(&next->swarm, count));
+    POLYA_TRY(choose_view(trip));
     POLYA_TRY(polya_parallel_for(next->islands, sail, trip));
     for (size_t i = 0; i < next->islands; i++)
         next->sweeps += trip->sweeps[i];
@@ -262,5 +277,6 @@ polya_status posterior_observe(const posterior *old, polya_value x, polya_value 
     voyage trip = {old, *next, order, count};
     const polya_status status = travel(&trip);
     swarm_free(&trip.start);
+    polya_free(trip.view.atoms.features);
     return status == POLYA_OK ? posterior_settle(*next) : status;
 }

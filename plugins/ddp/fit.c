@@ -15,9 +15,8 @@ static const double WEIGHTS_REACH = 2;
 
 static double spread_of(polya_points points, size_t axis)
 {
-    const double sd = points.count < 2
-                          ? 0
-                          : gsl_stats_sd(points.values + axis, points.dimension, points.count);
+    const double sd =
+        points.count < 2 ? 0 : gsl_stats_sd(points.values + axis, points.dimension, points.count);
     return sd > 1e-100 ? sd : 1;
 }
 
@@ -25,7 +24,8 @@ static double spread_of(polya_points points, size_t axis)
 static double *rescale(polya_value rule, const polya_kernel_scales *scales, double *coordinates)
 {
     const polya_model *kernel = polya_as(rule, &polya_model_type);
-    if (kernel && scales->dimension > 0 && polya_kernel_check(kernel, scales->dimension) == POLYA_OK)
+    if (kernel && scales->dimension > 0 &&
+        polya_kernel_check(kernel, scales->dimension) == POLYA_OK)
         polya_kernel_rescale(kernel, scales, coordinates);
     return coordinates + (kernel ? polya_model_coordinates(kernel, NULL) : polya_is_number(rule));
 }
@@ -35,8 +35,8 @@ polya_status ddp_start(const polya_model *prior, const polya_value *data, size_t
 {
     const polya_points x = polya_points_of(data[X]);
     const polya_value *params = prior->params;
-    const bool has_kernel = polya_as(params[ATOMS], &polya_model_type) ||
-                            polya_as(params[WEIGHTS], &polya_model_type);
+    const bool has_kernel =
+        polya_as(params[ATOMS], &polya_model_type) || polya_as(params[WEIGHTS], &polya_model_type);
     const size_t noises = params[NOISE_SD].number > 0 ? POLYA_COUNT(NOISES) : 1;
     if (attempt >= noises * (has_kernel ? POLYA_COUNT(REACHES) : 1))
         return POLYA_OK;
@@ -58,7 +58,8 @@ static bool has_variance(const polya_model *model)
 {
     bool found = !polya_is_nil(polya_model_param(model, "variance"));
     for (size_t i = 0; !found && i < polya_param_count(model->family->params); i++)
-        found = polya_as(model->params[i], &polya_model_type) && has_variance(model->params[i].object);
+        found =
+            polya_as(model->params[i], &polya_model_type) && has_variance(model->params[i].object);
     return found;
 }
 

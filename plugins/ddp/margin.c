@@ -111,7 +111,8 @@ polya_status margin_at(const polya_value *params, polya_value input, basis *axes
     POLYA_TRY(evaluate(params[ALPHA], &alpha_wanted, input, &alpha));
     POLYA_TRY(evaluate(params[BASE], &base_wanted, input, &base));
     if (!has_urn(params) && alpha.number > DDP_MAX_STICK_ALPHA)
-        return POLYA_FAIL(POLYA_LIMIT, "alpha is %g, but the limit is %d if the weights vary with x",
+        return POLYA_FAIL(POLYA_LIMIT,
+                          "alpha is %g, but the limit is %d if the weights vary with x",
                           alpha.number, DDP_MAX_STICK_ALPHA);
     *found = (margin){alpha.number, polya_retain(base.object)};
     return resolve(found, axes);

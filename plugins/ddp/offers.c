@@ -1,4 +1,5 @@
 /* The law of one row's cluster given all else, which serves both the filter and Gibbs sampling. */
+#include "features.h"
 #include "particle.h"
 #include "polya/variates.h"
 
@@ -71,6 +72,15 @@ polya_status offer_clusters(const particle *self, const design *on, size_t input
     return POLYA_OK;
 }
 
+static bell forecast(const curve *home, const copula *atoms, size_t site, const bell *without)
+{
+    if (atoms->rank > 0)
+        return without ? features_forecast_without(home, atoms, site, *without)
+                       : features_forecast(home, atoms, site);
+    return without ? curve_forecast_without(home, site, *without)
+                   : curve_forecast(home, site, copula_row(atoms, site));
+}
+
 /* Of the row in a cluster with other rows, or if that is NULL in one of its own. */
 static double log_likelihood(const particle *self, const design *on, size_t row,
                              const cluster *home, bool is_inside, polya_rng *rng, double *score)
@@ -83,8 +93,7 @@ static double log_likelihood(const particle *self, const design *on, size_t row,
         const bell seen = is_linear ? on->likelihoods[row * self->outputs + a] : (bell){*score, 0};
         bell law = {0, 1};
         if (home)
-            law = is_inside ? curve_forecast_without(&home->curves[a], site, seen)
-                            : curve_forecast(&home->curves[a], site, copula_row(&on->atoms, site));
+            law = forecast(&home->curves[a], &on->atoms, site, is_inside ? &seen : NULL);
         if (!is_linear)
             return weigh_score(on, row, law, rng, score);
         law.variance += seen.variance;

@@ -3,14 +3,15 @@
 
 #include <string.h>
 
+#include "features.h"
 #include "polya/work.h"
 
 polya_status particle_grow(particle *self, const design *on)
 {
     POLYA_TRY(polya_reserve(&self->clusters, &self->capacity, self->count + 1, sizeof(cluster)));
     const size_t numbers = on->has_urn ? 0 : on->weights.size + 2 * on->input_count;
-    cluster added = {.curves = polya_alloc_zeroed(1, self->outputs * sizeof(curve) +
-                                                         numbers * sizeof(double))};
+    cluster added = {
+        .curves = polya_alloc_zeroed(1, self->outputs * sizeof(curve) + numbers * sizeof(double))};
     POLYA_NEED(added.curves);
     if (!on->has_urn) {
         added.stick = (double *)(added.curves + self->outputs);
@@ -106,12 +107,16 @@ polya_status particle_rebuild(particle *self, const design *on)
             continue;
         cluster *home = &self->clusters[self->labels[row]];
         home->size++;
-        for (size_t a = 0; a < self->outputs; a++)
-            POLYA_TRY(curve_note(&home->curves[a], site_of(on, row), sighting_of(self, on, row, a)));
+        for (size_t a = 0; a < self->outputs; a++) {
+            const bell seen = sighting_of(self, on, row, a);
+            POLYA_TRY(on->atoms.rank
+                          ? features_add(&home->curves[a], &on->atoms, site_of(on, row), seen)
+                          : curve_note(&home->curves[a], site_of(on, row), seen));
+        }
     }
-    for (size_t k = 0; k < self->count; k++)
+    for (size_t k = 0; k < self->count && on->atoms.rank == 0; k++)
         for (size_t a = 0; a < self->outputs; a++)
-            curve_refactor(&self->clusters[k].curves[a], &on->atoms);
+            POLYA_TRY(curve_refactor(&self->clusters[k].curves[a], &on->atoms));
     return polya_poll(0, 0);
 }
 
@@ -146,8 +151,9 @@ polya_status particle_seat(particle *self, const design *on, size_t row, struct 
     if (on->rows[row].reading.kind != LINEAR)
         self->scores[row] = chosen.score;
     for (size_t a = 0; a < self->outputs; a++)
-        POLYA_TRY(curve_add(&self->clusters[chosen.cluster].curves[a], &on->atoms, site_of(on, row),
-                            sighting_of(self, on, row, a)));
+        POLYA_TRY((on->atoms.rank ? features_add : curve_add)(
+            &self->clusters[chosen.cluster].curves[a], &on->atoms, site_of(on, row),
+            sighting_of(self, on, row, a)));
     return POLYA_OK;
 }
 
@@ -155,7 +161,8 @@ void particle_unseat(particle *self, const design *on, size_t row)
 {
     cluster *home = &self->clusters[self->labels[row]];
     for (size_t a = 0; a < self->outputs; a++)
-        curve_remove(&home->curves[a], &on->atoms, site_of(on, row), sighting_of(self, on, row, a));
+        (on->atoms.rank ? features_remove : curve_remove)(
+            &home->curves[a], &on->atoms, site_of(on, row), sighting_of(self, on, row, a));
     home->size--;
     self->seated--;
     self->labels[row] = UNSEATED;

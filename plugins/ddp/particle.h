@@ -32,8 +32,8 @@ typedef struct offers {
     struct offer {
         size_t cluster; /* past the last for a new one */
         double score;
-    } *items;
-    double *weights; /* in proportion to their probabilities */
+    } * items;
+    double *weights;         /* in proportion to their probabilities */
     double total, log_total; /* their sum, and the log of the row's predictive density */
 } offers;
 

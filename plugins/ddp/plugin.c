@@ -131,7 +131,8 @@ static const polya_function methods[] = {
     {"fit",
      {"The posterior under the alpha, length scales and noise_sd that maximise the evidence.",
       "Kernels' variances stay as they are, and so does a noise_sd of 0 under a discrete base. "
-      "The search uses a sixteenth of the particles and stops at its Monte Carlo error, so the optimum is approximate.",
+      "The search uses a sixteenth of the particles and stops at its Monte Carlo error, so the "
+      "optimum is approximate.",
       .example = EXAMPLE "print(prior:fit(x, y, {fixed = {\"alpha\"}}))"},
      POLYA_PARAMS(DATA, {"options", "for the search",
                          .fields = POLYA_PARAMS({"fixed", "the names of parameters to leave alone",
@@ -158,12 +159,13 @@ static const polya_family family = {
     .abi = POLYA_ABI(polya_family),
     .name = "ddp",
     .doc = {.summary = "A dependent Dirichlet process, for regression of the whole law of y.",
-            .details = "At each x the random measure is a Dirichlet process with that x's alpha and "
-                       "base. Gaussian copulas tie the atoms, and the weights, across inputs. The "
-                       "posterior comes from sequential Monte Carlo. It is exact for up to 8 rows "
-                       "if the weights are shared, alpha is a number, and the base is normal or, "
-                       "without noise, continuous. `fit` chooses alpha, length scales, "
-                       "correlations and noise_sd.",
+            .details =
+                "At each x the random measure is a Dirichlet process with that x's alpha and "
+                "base. Gaussian copulas tie the atoms, and the weights, across inputs. The "
+                "posterior comes from sequential Monte Carlo. It is exact for up to 8 rows "
+                "if the weights are shared, alpha is a number, and the base is normal or, "
+                "without noise, continuous. `fit` chooses alpha, length scales, "
+                "correlations and noise_sd.",
             .formula = "y = theta_k(x) + noise, with chance V_k(x) prod_{j < k} (1 - V_j(x))",
             .example = EXAMPLE "local m = prior:update(x, y)\nprint(m:predict(1.2):quantile(0.9))"},
     .params = POLYA_PARAMS(

@@ -42,6 +42,7 @@ polya_status posterior_extend(const posterior *old, polya_value x, polya_value y
 polya_status posterior_settle(posterior *self);
 
 /* filter.c */
-polya_status posterior_observe(const posterior *old, polya_value x, polya_value y, posterior **next);
+polya_status posterior_observe(const posterior *old, polya_value x, polya_value y,
+                               posterior **next);
 
 #endif

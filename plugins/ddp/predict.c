@@ -136,7 +136,8 @@ static polya_status random_law(const posterior *known, const place *at, polya_rn
 polya_status ddp_random_laws(void *self, const polya_value *args, polya_value *laws)
 {
     const polya_model *model = args[0].object;
-    if (model->family->predict != ddp_predict || polya_sequence_of(args[1])->count(args[1].object) != 1)
+    if (model->family->predict != ddp_predict ||
+        polya_sequence_of(args[1])->count(args[1].object) != 1)
         return POLYA_FAIL(POLYA_INVALID, "this needs a ddp and one input");
     OWNED_PLACE at = {0};
     POLYA_TRY(place_at(&posterior_of(model)->design, args[1], 0, &at));

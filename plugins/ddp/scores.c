@@ -82,8 +82,7 @@ static polya_status guide_curve(const particle *self, size_t index, members *lat
         if (on->rows[row].reading.kind != LINEAR)
             latent->rows[latent->count++] = row;
     }
-    curve_refactor(guide, &on->atoms);
-    return POLYA_OK;
+    return curve_refactor(guide, &on->atoms);
 }
 
 /* All of a cluster's scores move at once, along an ellipse that the guides have placed well. */

@@ -109,7 +109,8 @@ static polya_status break_stick(world *self, weight_table *table, size_t *later,
                                    on->params[ALPHA].number + (double)*later);
     *most = 0;
     for (size_t i = 0; i < self->count; i++) {
-        row[i] = table->left[i] * (on->has_urn ? common : exp(owner->log_stop[self->asked[i].input]));
+        row[i] =
+            table->left[i] * (on->has_urn ? common : exp(owner->log_stop[self->asked[i].input]));
         table->left[i] -= row[i];
         *most = fmax(*most, table->left[i]);
     }
@@ -143,7 +144,8 @@ static polya_status fill_measures(world *self, const weight_table *table, polya_
             measure->left_out = table->left[i];
             measure->weights[k] =
                 table->values[k * self->count + i] + (k + 1 == table->count ? table->left[i] : 0);
-            POLYA_TRY(realise_atom(self, owner, self->asked[i].input, measure->atoms + k * outputs));
+            POLYA_TRY(
+                realise_atom(self, owner, self->asked[i].input, measure->atoms + k * outputs));
         }
         for (size_t a = 0; a < outputs; a++)
             curve_free(&owner->curves[a]);

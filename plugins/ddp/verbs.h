@@ -16,7 +16,8 @@ polya_status ddp_random_laws(void *self, const polya_value *args, polya_value *l
 /* Refuses `copies` of a measure that leaves out `tolerance`, if they need too many atoms. */
 polya_status check_atom_count(double alpha, double tolerance, double copies);
 polya_status ddp_sample(const polya_model *model, const polya_request *request, polya_value *y);
-polya_status ddp_draw(const polya_model *model, const polya_request *request, polya_value *measures);
+polya_status ddp_draw(const polya_model *model, const polya_request *request,
+                      polya_value *measures);
 
 /* saving.c */
 extern const polya_param ddp_state[];

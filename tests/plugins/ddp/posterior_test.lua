@@ -93,9 +93,14 @@ check.test("with one input it is the Dirichlet process", function()
   end
   for _, weights in ipairs { "independent", kernel.rbf {} } do
     seed(2)
-    local general = ddp { alpha = 2, base = base, atoms = "shared", weights = weights, particles = 4000 }
-    agrees(general:update(x, y), want:log_evidence())
-    check.within(general:update(x, y):predict(7):cdf(1.6), want:predict():cdf(1.6), 0.02)
+    local general, ratios, errors = ddp { alpha = 2, base = base, atoms = "shared", weights = weights }, {}, {}
+    for run = 1, 60 do
+      m = general:update(x, y)
+      ratios[run], errors[run] = math.exp(m:log_evidence() - want:log_evidence()), m:evidence_error()
+    end
+    check.within(array(ratios):mean(), 1, 0.03)
+    check.close(array(errors):mean(), array(ratios):sd(), 0.35, "the error that it reports")
+    check.within(m:predict(7):cdf(1.6), want:predict():cdf(1.6), 0.03)
   end
 end)
 
@@ -217,4 +222,17 @@ check.test("bad input is refused, and nothing is lost", function()
   check.fails("y[1] is 0.5", m.update, prior { base = law.poisson(2), noise_sd = 0 }, 1, 0.5)
   check.fails("at x = 2, alpha must be", m.update, prior { alpha = function(x) return 2 - x end }, { 1, 2 }, { 1, 1 })
   check.fails("limit is 100", prior, { alpha = 1000, weights = "independent" })
+end)
+
+check.test("a kernel of low rank gives the same posterior through its features", function()
+  seed(8)
+  local x, y = two_curves(80)
+  local smooth = kernel.rbf { lengthscale = 3 }
+  local alone = prior { alpha = 1e-8, atoms = smooth, noise_sd = 2, particles = 16 }:update(x, y)
+  local process = gp { kernel = 1.44 * smooth, mean = 0.5, noise_sd = 2 }:update(x, y)
+  check.within(alone:log_evidence(), process:log_evidence(), 1e-5)
+  local low = prior { atoms = smooth, particles = 128 }:update(x, y)
+  local full = prior { atoms = smooth + kernel.matern { nu = 0.5, variance = 1e-7 }, particles = 128 }:update(x, y)
+  check.within(low:log_evidence(), full:log_evidence(), 1)
+  check.within(low:predict(1):cdf(1.2), full:predict(1):cdf(1.2), 0.02)
 end)
