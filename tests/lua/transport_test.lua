@@ -296,3 +296,26 @@ check.test("draws on labels have no distance", function()
   local prior = dp { alpha = 2 }:update { "a", "b" }
   check.fails("on labels", distance, prior:draw(), prior:draw())
 end)
+
+-- A shift of a law moves all its mass by that much.
+check.test("mixtures of many Student laws are tabulated through their densities", function()
+  local function bumps(shift)
+    local parts = {}
+    for i = 1, 40 do parts[i] = law.student(3 + i, i + shift, i % 7 == 0 and 1e-5 or 0.3) end
+    return law.mixture(parts)
+  end
+  for _, metric in ipairs { "w1", "w2" } do
+    check.close(distance(bumps(0), bumps(0.01), { metric = metric }), 0.01, 1e-7, metric)
+  end
+  check.close(distance(bumps(0), bumps(1), { scale = 1e4 }), 1e-4, 1e-7)
+end)
+
+check.test("a few points against many cost the same either way round", function()
+  seed(5)
+  local plane = law.mvnormal({ 0, 0 }, { { 1, 0 }, { 0, 1 } })
+  local many, origin = plane:sample(3000), matrix { { 0, 0 } }
+  local reaches = (many:column(1) ^ 2 + many:column(2) ^ 2):sqrt()
+  local capped = reaches:map(function(reach) return math.min(reach, 2) end):mean()
+  check.close(distance(origin, many), capped, 1e-12)
+  check.close(distance(many, origin), capped, 1e-12)
+end)

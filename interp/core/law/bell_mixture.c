@@ -269,6 +269,12 @@ static double effort(const polya_law *law)
     return 50 + (double)self->count * (self->df ? 30 : 4);
 }
 
+bool polya_law_has_cheap_density(const polya_law *law)
+{
+    const bell_mixture *self = polya_as(polya_wrap(law), &polya_bell_mixture_type);
+    return self && self->df && self->count >= GROUP;
+}
+
 static void destroy(void *object)
 {
     bell_mixture *self = object;

@@ -4,7 +4,7 @@
 #include "polya/vecmath.h"
 
 /* Efforts are in nanoseconds. */
-#define TASK_EFFORT 1e6
+#define TASK_EFFORT 2e5
 #define WORTH_SKETCHING_EACH 50
 #define WORTH_SKETCHING_ALL 5e5
 

@@ -52,4 +52,7 @@ static inline polya_status polya_give_law(polya_status status, polya_law **law, 
     return status;
 }
 
+/* Whether its density is smooth, and its cdf so much costlier that integrating the density pays. */
+bool polya_law_has_cheap_density(const polya_law *law);
+
 #endif

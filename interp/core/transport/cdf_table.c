@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/law/laws.h"
 #include "polya/sort.h"
 #include "polya/work.h"
 
@@ -129,6 +130,38 @@ static double fit_cdf(const double values[TERMS], polynomial *cdf)
     return rise;
 }
 
+/* The cdf of -X is the survival function of X. */
+static polya_status evaluate(const tabulation *job, size_t law, polya_law_function function,
+                             const panel *span, const double *nodes, size_t count, double *values)
+{
+    double points[TERMS];
+    for (size_t j = 0; j < count; j++)
+        points[j] = (job->reflected ? -1 : 1) * panel_point(span, nodes[j]);
+    if (function == POLYA_LAW_CDF && job->reflected)
+        function = POLYA_LAW_SURVIVAL;
+    return polya_law_evaluate(job->laws[law], function, points, count, values);
+}
+
+/* The cdf at the nodes from that at the ends. `missed` is the mass that the density did not show.
+ */
+static polya_status integrate_density(const tabulation *job, size_t law, const panel *span,
+                                      double values[TERMS], double *missed)
+{
+    double ends[2];
+    POLYA_TRY(evaluate(job, law, POLYA_LAW_CDF, span, (const double[]){-1, 1}, 2, ends));
+    POLYA_TRY(evaluate(job, law, POLYA_LAW_PDF, span, polynomial_nodes, TERMS, values));
+    polynomial density;
+    polynomial_through(values, &density);
+    const double radius = panel_radius(span);
+    const double rest = (ends[1] - ends[0]) / 2 - radius * polynomial_mean(&density, -1, 1);
+    for (int j = 0; j < TERMS; j++) {
+        const double u = polynomial_nodes[j];
+        values[j] = ends[0] + (u + 1) * (radius * polynomial_mean(&density, -1, u) + rest);
+    }
+    *missed = lesser(2 * fabs(rest), fabs(ends[1] - ends[0]));
+    return POLYA_OK;
+}
+
 /* Fits every law on the panel after the table's last, without yet counting it. */
 static polya_status fit_panel(const tabulation *job, panel span, bool *resolved)
 {
@@ -138,10 +171,11 @@ static polya_status fit_panel(const tabulation *job, panel span, bool *resolved)
     POLYA_TRY(polya_reserve(&table->cdfs, &table->cdf_capacity, count * laws, sizeof(polynomial)));
     *resolved = true;
     for (size_t law = 0; law < laws && *resolved; law++) {
-        double values[TERMS];
-        for (int j = 0; j < TERMS; j++)
-            values[j] = cdf_at(job, law, panel_point(&span, polynomial_nodes[j]));
-        const double error = fit_cdf(values, &table->cdfs[table->count * laws + law]);
+        double values[TERMS], missed = 0;
+        POLYA_TRY(polya_law_has_cheap_density(job->laws[law])
+                      ? integrate_density(job, law, &span, values, &missed)
+                      : evaluate(job, law, POLYA_LAW_CDF, &span, polynomial_nodes, TERMS, values));
+        const double error = fit_cdf(values, &table->cdfs[table->count * laws + law]) + missed;
         if (isnan(error))
             return POLYA_FAIL(POLYA_NUMERICAL, "a law's cdf is not a number near %g", span.low);
         span.error = greater(span.error, error + DBL_EPSILON * values[DEGREE]);
