@@ -90,4 +90,13 @@ for _, verb in ipairs { "sum", "mean", "sd", "min", "max", "quantile" } do
   core.extend("labels", { [verb] = refuse_summary })
 end
 
+---@package
+---@param numbers any
+local function refuse_years(numbers)
+  core.raise(("these are numbers, not dates: if %s is a spreadsheet's count of days, format the "
+    .. "column as 2024-01-31 and save it again"):format(numbers[1]))
+end
+
+core.extend("array", { years = refuse_years })
+
 return lists

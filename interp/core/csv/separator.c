@@ -9,7 +9,7 @@ static csv_text first_lines(csv_text text)
     const char *end = text.bytes;
     for (size_t line = 0; end && line < CSV_SAMPLE_ROWS; line++) {
         end = memchr(end, '\n', text.length - (size_t)(end - text.bytes));
-        end += end ? 1 : 0;
+        end = end ? end + 1 : NULL;
     }
     text.length = end ? (size_t)(end - text.bytes) : text.length;
     return text;

@@ -10,10 +10,11 @@ POLYA_VECTORIZED static double log_sum_exp(const double *logs, size_t count)
         largest = logs[i] > largest ? logs[i] : largest;
     if (isinf(largest))
         return largest;
+    const double lowest = largest + POLYA_LOG_TINY; /* gcc would clamp at a constant too late */
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < count; i++) {
-        const double gap = logs[i] - largest;
-        sum += exp(gap < POLYA_LOG_TINY ? POLYA_LOG_TINY : gap);
+        const double term = exp((logs[i] < lowest ? lowest : logs[i]) - largest);
+        sum += logs[i] < lowest ? 0 : term;
     }
     return largest + log(sum);
 }
