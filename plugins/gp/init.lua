@@ -115,8 +115,8 @@ end
 local function line_inputs(model, at)
   if at then return core.array(at):sorted() end
   if model.n > 0 then return span(model:data().x, LINE_POINTS) end
-  local lengthscale = model.kernel:params().lengthscale
-  return core.array.linspace(0, 5 * (tonumber(lengthscale) or 1), LINE_POINTS)
+  local shown = model.kernel:figure()[1].x
+  return shown - shown:min()
 end
 
 --- The picture of a Gaussian process, with a panel for each output.
