@@ -24,9 +24,9 @@ static void destroy(void *solver)
     polya_free(solver);
 }
 
-static polya_status check_size(size_t count, size_t outputs)
+polya_status gp_cholesky_check_size(size_t count, size_t outputs, size_t copies)
 {
-    const double bytes = (double)count * (double)(count + outputs) * sizeof(double);
+    const double bytes = (double)copies * (double)count * (double)(count + outputs) * sizeof(double);
     if (polya_check_memory(bytes, "the exact method") == POLYA_OK)
         return POLYA_OK;
     return POLYA_FAIL(
@@ -44,7 +44,7 @@ static polya_status reallocate(gp_process *gp, size_t capacity, const cholesky_s
     const size_t outputs = gp->data.outputs;
     /* Rows that lie a power of two apart would fight over the same cache lines. */
     const size_t stride = (capacity + 7) / 8 * 8 | 8;
-    POLYA_TRY(check_size(capacity, outputs));
+    POLYA_TRY(gp_cholesky_check_size(capacity, outputs, 1));
     POLYA_SCRATCH cholesky_solver *solver = polya_alloc(1, sizeof *solver);
     POLYA_NEED(solver);
     POLYA_NEED(solver->whitened = polya_alloc((outputs + stride) * stride, sizeof(double)));
@@ -195,7 +195,7 @@ static polya_status sensitivity(const gp_process *gp, const gp_sensitivity *resu
 {
     const gp_factor factor = ((cholesky_solver *)gp->solver)->factor;
     const size_t count = gp->data.count, outputs = gp->data.outputs;
-    POLYA_TRY(check_size(count, 0));
+    POLYA_TRY(gp_cholesky_check_size(count, 0, 1));
     POLYA_SCRATCH double *inverse = polya_alloc(count * count, sizeof *inverse);
     POLYA_NEED(inverse);
     for (size_t row = 0; row < count; row++)

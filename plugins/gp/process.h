@@ -67,6 +67,8 @@ extern const gp_method gp_cholesky, gp_kalman, gp_inducing;
 /* The method that the process has, or would choose for inputs of this dimension. */
 const gp_method *gp_method_for(const gp_process *gp, size_t dimension);
 bool gp_kalman_applies(const polya_model *kernel);
+/* Refuses a job that needs so many factors at once, and names the other methods. */
+polya_status gp_cholesky_check_size(size_t count, size_t outputs, size_t copies);
 
 /* Atomic. */
 polya_status gp_observe(gp_process *gp, gp_batch batch);

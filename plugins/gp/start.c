@@ -127,6 +127,9 @@ static polya_status follow(recipe chosen, const gp_process *prior, const gp_data
 polya_status gp_start(const gp_process *prior, const gp_data *data, size_t attempt,
                       double *coordinates, bool *found)
 {
+    /* A search holds its origin, its best and its trial, and the trial's inverse. */
+    if (attempt == 0 && gp_method_for(prior, data->dimension) == &gp_cholesky)
+        POLYA_TRY(gp_cholesky_check_size(data->count, data->outputs, 4));
     const double scale = gp_output_scale(data);
     recipe list[MOST_RECIPES];
     *found = attempt < list_recipes(prior, data, scale, list);
