@@ -36,11 +36,13 @@ end
 ---What the reader must know about laws that are not exact.
 ---@param laws any[]
 ---@param n number[]
+---@param exact_means boolean
 ---@return string?
-local function caveat(laws, n)
+local function caveat(laws, n, exact_means)
   for i, law in ipairs(laws) do
     if law.method ~= "exact" then
-      return ("From n = %.0f on, the figures are %s."):format(n[i], law.method)
+      local subject = exact_means and law.method == "simulated" and "band is" or "figures are"
+      return ("From n = %.0f on, the %s %s."):format(n[i], subject, law.method)
     end
   end
 end
@@ -89,7 +91,7 @@ local function accumulation(model, more, options)
     { "n", n }, { "k", k }, { "low", low }, { "high", high },
     { "discovery", laws.numbers:column(2) },
     title = ("Distinct values expected, with a %g%% credible band"):format(100 * level),
-    notes = { caveat(laws, n) },
+    notes = { caveat(laws, n, laws.numbers:column(3):sum() == 0) },
     kind = "accumulation",
     info = { level = level, seen = curve_so_far(model) },
   }

@@ -111,7 +111,14 @@ check.test("under a base with atoms, new means not seen before", function()
   end
   check.close(model:expected_new(30), 1 - missed + diffuse, 1e-12)
   check.close(model:discovery(30), (missed + 2) / 37, 1e-12)
-  check.fails("has atoms", model.new_law, model, 30)
+  local counts = model:new_law(30)
+  check.equal(counts.method, "simulated")
+  check.within(counts:mean(), model:expected_new(30), 4 * counts:sd() / 63)
+  check.equal(model:expected_new_error(30), 0)
+  local coin = dp{alpha = 4, base = law.empirical{0, 1}}:update{1}
+  check.within(coin:new_law(2):pdf(0), 3 / 5 * 4 / 6, 0.03)
+  check.equal(coin:new_law(50):cdf(1), 1)
+  check.contains(model:accumulation(30), "the band is simulated")
 end)
 
 check.test("forecasts survive the ends of alpha's range", function()

@@ -174,7 +174,7 @@ static polya_status make_room(polya_registered *entry)
         families++;
     while (entry->plugin.metrics[metrics])
         metrics++;
-    entry->families = polya_alloc(families, sizeof *entry->families);
+    entry->families = polya_alloc_zeroed(families, sizeof *entry->families);
     entry->metrics = polya_alloc(metrics, sizeof *entry->metrics);
     POLYA_NEED(entry->families && entry->metrics);
     return POLYA_OK;
@@ -201,6 +201,11 @@ static polya_status complete(polya_registered *entry)
 
 static void discard(polya_registered *entry)
 {
+    for (size_t i = 0; entry->families && entry->plugin.families[i]; i++) {
+        const polya_function *functions = entry->families[i].functions;
+        if (functions && functions != entry->plugin.families[i]->functions)
+            polya_free((void *)functions); /* an interface derived them */
+    }
     polya_free(entry->families);
     polya_free(entry->metrics);
     polya_free(entry);

@@ -1,6 +1,8 @@
 /* Integrals of any jump density, on panels that follow its curve. */
 #include "core/levy/curve.h"
 
+#include "polya/vecmath.h"
+
 levy_place levy_place_at(polya_jump_support support, double t)
 {
     if (support == POLYA_JUMPS_UNBOUNDED)
@@ -18,7 +20,7 @@ double levy_coordinate(const polya_jumps *jumps, double s)
     return s < jumps->scale ? log(s) - log(jumps->scale - s) : INFINITY;
 }
 
-double levy_curve_at(const polya_jumps *jumps, double t, levy_place place)
+static inline double height_at(const polya_jumps *jumps, double t, levy_place place)
 {
     double height = jumps->log_weight + jumps->shape * place.log_y;
     height += jumps->end_shape * place.log_rest;
@@ -32,9 +34,14 @@ double levy_curve_at(const polya_jumps *jumps, double t, levy_place place)
     return jumps->table ? height + levy_table_at(jumps->table, t) : height;
 }
 
+double levy_curve_at(const polya_jumps *jumps, double t, levy_place place)
+{
+    return height_at(jumps, t, place);
+}
+
 double levy_curve(const polya_jumps *jumps, double t)
 {
-    return levy_curve_at(jumps, t, levy_place_at(jumps->support, t));
+    return height_at(jumps, t, levy_place_at(jumps->support, t));
 }
 
 double levy_left_slope(const polya_jumps *jumps)
@@ -61,8 +68,7 @@ static levy_point point_at(const polya_jumps *jumps, double t)
     return (levy_point){t, levy_curve(jumps, t)};
 }
 
-/* Golden sections until the top is flat. At first it may only seem so, with ends of equal height.
- */
+/* Golden sections until the top is flat. At first it may only seem so, with level ends. */
 static levy_point climb(const polya_jumps *jumps, levy_point left, levy_point top, levy_point right)
 {
     for (int probes = 0; right.t - left.t > 1e-13 * (1 + fabs(top.t)); probes++) {
@@ -154,18 +160,55 @@ void levy_walk(const levy_mesh *mesh)
     }
 }
 
+/* A panel's nodes, as levy_place_at gives them but laid out for vector registers. */
+typedef struct panel_nodes {
+    double t[LEVY_PANEL_NODES], y[LEVY_PANEL_NODES], log_y[LEVY_PANEL_NODES];
+    double log_rest[LEVY_PANEL_NODES], height[LEVY_PANEL_NODES];
+} panel_nodes;
+
+POLYA_VECTORIZED static void place_nodes(polya_jump_support support, panel_nodes *at)
+{
+    if (support == POLYA_JUMPS_UNBOUNDED) {
+#pragma omp simd
+        for (size_t i = 0; i < LEVY_PANEL_NODES; i++) {
+            at->y[i] = exp(at->log_y[i] = at->t[i]);
+            at->log_rest[i] = 0;
+        }
+        return;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < LEVY_PANEL_NODES; i++) {
+        const double t = at->t[i], small = exp(-fabs(t)), log_sum = log1p(small);
+        at->y[i] = (t < 0 ? small : 1) / (1 + small);
+        at->log_y[i] = (t - fabs(t)) / 2 - log_sum;
+        at->log_rest[i] = -(t + fabs(t)) / 2 - log_sum;
+    }
+}
+
+POLYA_VECTORIZED static void exponentiate(double values[LEVY_PANEL_NODES])
+{
+#pragma omp simd
+    for (size_t i = 0; i < LEVY_PANEL_NODES; i++)
+        values[i] = exp(values[i]);
+}
+
 double levy_panel_mass(const polya_jumps *jumps, double left, double right, double shift,
                        double *moment)
 {
     const polya_rule *rule = polya_gauss_legendre(LEVY_PANEL_NODES);
     const double half = (right - left) / 2;
+    panel_nodes at;
+    for (size_t i = 0; i < LEVY_PANEL_NODES; i++)
+        at.t[i] = left + half * (1 + rule->nodes[i]);
+    place_nodes(jumps->support, &at);
+    for (size_t i = 0; i < LEVY_PANEL_NODES; i++)
+        at.height[i] =
+            height_at(jumps, at.t[i], (levy_place){at.y[i], at.log_y[i], at.log_rest[i]}) - shift;
+    exponentiate(at.height);
     double mass = 0, first = 0;
-    for (size_t i = 0; i < rule->count; i++) {
-        const double t = left + half * (1 + rule->nodes[i]);
-        const levy_place place = levy_place_at(jumps->support, t);
-        const double term = rule->weights[i] * exp(levy_curve_at(jumps, t, place) - shift);
-        mass += term;
-        first += term * place.y;
+    for (size_t i = 0; i < LEVY_PANEL_NODES; i++) {
+        mass += rule->weights[i] * at.height[i];
+        first += rule->weights[i] * at.height[i] * at.y[i];
     }
     if (moment)
         *moment = half * first;

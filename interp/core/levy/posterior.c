@@ -1,151 +1,87 @@
-/* The law of the latent U of a normalised CRM. */
+/* The law of the latent U of a normalised CRM, and of the later arrival times. */
 #include "core/levy/posterior.h"
 
+#include <math.h>
+
 #include "core/levy/curve.h"
-#include "core/levy/series.h"
 #include "polya/special.h"
 #include "polya/work.h"
 
-/* Past U = e^300 only the power law of the smallest jumps is left, which a weight can express. */
-#define LARGEST_X 300.0
-/* Integrals are remembered as series in x, on cells of width 1, 1/4, ... this far from 0. */
-#define FARTHEST_CELL 40.0
-/* Stands for m where the logarithm of the Laplace exponent is wanted. */
-#define EXPONENT 0.0
-
-double levy_tilt_at(double x)
+/* The sum over blocks of levy_log_cumulant, less a constant that would drown it at large k. */
+static double gamma_blocks(const polya_jumps *jumps, const polya_spectrum *blocks, double x)
 {
-    return exp(fmin(x, LARGEST_X));
-}
-
-polya_jumps levy_given(polya_jumps jumps, double x)
-{
-    if (x > LARGEST_X)
-        jumps.log_weight -= levy_left_slope(&jumps) * (x - LARGEST_X);
-    return polya_jumps_tilt(jumps, 0, levy_tilt_at(x));
-}
-
-/* The logarithm of U^m tau_m(U) / Γ(m), which stays moderate however large m and U are. */
-static double part_cumulant(const polya_jumps *jumps, double m, double x)
-{
-    const polya_jumps given = levy_given(*jumps, x);
-    x = fmin(x, LARGEST_X);
-    if (!polya_jumps_are_gamma(jumps))
-        return polya_jumps_log_cumulant(&given, m, 0) + m * x - polya_log_gamma(m);
     const double log_u = x + log(jumps->scale), log_rate = log(jumps->rate);
-    return given.log_weight + polya_log_rising(m, jumps->shape) -
-           jumps->shape * levy_log_add(log_rate, log_u) - m * levy_log_add(0, log_rate - log_u);
+    return -blocks->k * jumps->shape * levy_log_add(log_rate, log_u) -
+           blocks->n * levy_log_add(0, log_rate - log_u);
 }
 
-/* Beyond the largest x, its slope U tau_1(U) is an exponential in x. */
-static double part_exponent(const polya_jumps *jumps, double x)
+static double omitted_constant(const levy_posterior *posterior)
 {
-    const double exponent = polya_jumps_laplace_exponent(jumps, levy_tilt_at(x));
-    if (x <= LARGEST_X)
-        return exponent;
-    const double growth = -levy_left_slope(jumps), beyond = x - LARGEST_X;
-    return exponent + exp(part_cumulant(jumps, 1, LARGEST_X)) *
-                          (growth == 0 ? beyond : expm1(growth * beyond) / growth);
-}
-
-static double compute(const polya_intensity *intensity, double m, double x)
-{
-    double sum = -INFINITY;
-    for (size_t i = 0; i < intensity->part_count; i++) {
-        const polya_jumps *jumps = &intensity->parts[i].jumps;
-        sum = levy_log_add(sum, m == EXPONENT ? log(part_exponent(jumps, x))
-                                              : part_cumulant(jumps, m, x));
-    }
-    return sum;
-}
-
-/* One function of x on one cell. Results do not depend on what is remembered. */
-typedef struct memory {
-    uint64_t serial;
-    double m, centre; /* cells of different widths have different centres */
-    bool smooth;
-    levy_series series;
-} memory;
-
-enum { SETS = 512, WAYS = 8, LEVELS = 4 };
-
-static void memorize(memory *slot, const polya_intensity *intensity, double m, double centre,
-                     double radius)
-{
-    double values[LEVY_SERIES_TERMS];
-    for (size_t i = 0; i < LEVY_SERIES_TERMS; i++)
-        values[i] = compute(intensity, m, centre + radius * levy_series_node(i));
-    *slot = (memory){intensity->serial, m, centre, false, levy_series_through(values)};
-    slot->smooth = levy_series_error(&slot->series) < 1e-10 + 1e-14 * m * (10 + fabs(centre));
-}
-
-/* Within a set, the oldest gives way. */
-static const memory *look_up(const polya_intensity *intensity, double m, double centre,
-                             double radius)
-{
-    static _Thread_local struct {
-        memory ways[WAYS];
-        size_t oldest;
-    } sets[SETS];
-    const uint64_t place = (uint64_t)((centre + FARTHEST_CELL + 1) * 128);
-    const size_t set =
-        polya_hash_mix(((uint64_t)m << 14) + place + (intensity->serial << 44)) % SETS;
-    memory *ways = sets[set].ways;
-    for (size_t i = 0; i < WAYS; i++) {
-        if (ways[i].serial == intensity->serial && ways[i].m == m && ways[i].centre == centre)
-            return &ways[i];
-    }
-    memory *slot = &ways[sets[set].oldest++ % WAYS];
-    memorize(slot, intensity, m, centre, radius);
-    return slot;
-}
-
-/* From the widest cell around x on which the function is smooth. */
-static double recall(const polya_intensity *intensity, double m, double x)
-{
-    const int levels =
-        polya_intensity_is_gamma(intensity) || !(fabs(x) < FARTHEST_CELL) ? 0 : LEVELS;
-    for (int level = 0; level < levels; level++) {
-        const double cells = 1 << 2 * level, centre = (floor(x * cells) + 0.5) / cells;
-        const memory *slot = look_up(intensity, m, centre, 0.5 / cells);
-        if (slot->smooth)
-            return levy_series_at(&slot->series, 2 * cells * (x - centre));
-    }
-    return compute(intensity, m, x);
-}
-
-double levy_exponent(const polya_intensity *intensity, double x)
-{
-    return exp(recall(intensity, EXPONENT, x));
-}
-
-double levy_hazard(const polya_intensity *intensity, double m, double x)
-{
-    const double next = recall(intensity, m + 1, x);
-    return m == 0 ? exp(next) : m * exp(next - recall(intensity, m, x));
+    const polya_spectrum *blocks = posterior->blocks;
+    const polya_jumps *jumps = &posterior->intensity->parts[0].jumps;
+    if (!polya_intensity_is_gamma(posterior->intensity))
+        return polya_gibbs_log_blocks(blocks, 0);
+    return blocks->k * (jumps->log_weight + polya_log_gamma(1 + jumps->shape)) +
+           polya_gibbs_log_blocks(blocks, -jumps->shape);
 }
 
 /* Equation (18) of the merging paper, as a density in x. */
-static double log_density(double x, const void *context)
+static double log_density_now(const levy_posterior *posterior, double x)
 {
-    const levy_posterior *posterior = context;
+    const polya_intensity *intensity = posterior->intensity;
     const polya_spectrum *blocks = posterior->blocks;
-    double sum = -levy_exponent(posterior->intensity, x);
+    double sum = -levy_exponent(intensity, x);
+    if (polya_intensity_is_gamma(intensity))
+        return sum + gamma_blocks(&intensity->parts[0].jumps, blocks, x);
     for (size_t j = 0; j < blocks->size && sum > -INFINITY; j++)
-        sum += blocks->labels[j] * recall(posterior->intensity, blocks->times[j], x);
+        sum += blocks->labels[j] * levy_log_cumulant(intensity, blocks->times[j], x);
     return sum;
 }
 
-/* By time U about psi(U) values have arrived. Newton's method, on the logarithm, sets that to k. */
-static double guess_mode(const polya_intensity *intensity, double k)
+/* Multiplies a power series by E exp(w U J), for the jump J of a value seen m times. */
+static void include_block(const polya_intensity *intensity, double m, double x, size_t degree,
+                          double *series)
 {
-    double x = 0, step = INFINITY;
-    for (int i = 0; i < 100 && fabs(step) > 0.1; i++) {
-        const double log_exponent = compute(intensity, EXPONENT, x), reach = 2 + fabs(x);
-        step = (log(k) - log_exponent) * exp(log_exponent - compute(intensity, 1, x));
-        x += fmin(fmax(step, -reach), reach);
+    double factor[LEVY_MOST_AHEAD + 1] = {1};
+    for (size_t r = 0; r < degree; r++)
+        factor[r + 1] = factor[r] * levy_hazard(intensity, m + (double)r, x) / (double)(r + 1);
+    for (size_t j = degree; j > 0; j--)
+        for (size_t r = 1; r <= j; r++)
+            series[j] += factor[r] * series[j - r];
+}
+
+/* E (U T)^j / j! for the total mass T given U: cumulants give the unseen part, then each block. */
+static void total_moments(const levy_posterior *posterior, double x, size_t degree, double *series)
+{
+    double cumulants[LEVY_MOST_AHEAD + 1];
+    series[0] = 1;
+    for (size_t j = 1; j <= degree; j++) {
+        cumulants[j] = exp(levy_log_cumulant(posterior->intensity, (double)j, x));
+        series[j] = 0;
+        for (size_t r = 1; r <= j; r++)
+            series[j] += cumulants[r] * series[j - r] / (double)j;
     }
-    return x;
+    const polya_spectrum *blocks = posterior->blocks;
+    for (size_t j = 0; j < blocks->size; j++)
+        for (size_t i = 0; i < (size_t)blocks->labels[j]; i++)
+            include_block(posterior->intensity, blocks->times[j], x, degree, series);
+}
+
+/* The density of arrival n + j is that of arrival n times E (U T)^j / (n (n + 1) ... (n + j - 1)).
+ */
+static double log_density(double x, const void *context)
+{
+    const levy_posterior *posterior = context;
+    const double now = log_density_now(posterior, x), n = posterior->blocks->n;
+    if (posterior->last == 0 || now == -INFINITY)
+        return now;
+    double moments[LEVY_MOST_AHEAD + 1], sum = 0, weight = 1 / n;
+    total_moments(posterior, x, posterior->last, moments);
+    for (size_t j = 0; j <= posterior->last; j++) {
+        sum += j >= posterior->first ? weight * moments[j] : 0;
+        weight *= (double)(j + 1) / (n + (double)(j + 1));
+    }
+    return isfinite(sum) ? now + log(sum) : -INFINITY;
 }
 
 /* Fewer jumps at each larger size, as for every named CRM but the Poisson, leave U one mode. */
@@ -198,13 +134,14 @@ static polya_status latent_density(const levy_posterior *posterior, polya_log_co
                           n);
     *density = (polya_log_concave){.log_density = log_density,
                                    .context = posterior,
-                                   .mode = guess_mode(intensity, k),
+                                   .mode = levy_time_of(intensity, k),
                                    .width = 1};
     POLYA_TRY(polya_log_concave_locate(density));
     if (!is_regular(intensity))
         POLYA_TRY(survey_modes(density));
     const double x = density->mode, exponent = levy_exponent(intensity, x);
-    density->noise = exact ? 1e-14 * (exponent + fabs(log_density(x, posterior)) + k)
+    density->noise = exact ? 1e-14 * (exponent + fabs(log_density(x, posterior)) -
+                                      k * intensity->parts[0].jumps.shape)
                            : 1e-10 * (exponent + k) + 1e-14 * n * (10 + fabs(x));
     return POLYA_OK;
 }
@@ -214,6 +151,15 @@ polya_status levy_tabulate_latent(const levy_posterior *posterior, polya_tabulat
     polya_log_concave density;
     POLYA_TRY(latent_density(posterior, &density));
     return polya_tabulate(&density, table);
+}
+
+polya_status levy_log_probability(const levy_posterior *posterior, double *log_probability)
+{
+    POLYA_OWNED polya_tabulated *table = NULL;
+    POLYA_TRY(levy_tabulate_latent(posterior, &table));
+    *log_probability = polya_tabulated_log_integral(table) +
+                       (omitted_constant(posterior) - polya_log_gamma(posterior->blocks->n));
+    return POLYA_OK;
 }
 
 polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, double *x)

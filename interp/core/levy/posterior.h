@@ -17,20 +17,37 @@ double levy_tilt_at(double x);
 
 /* The Laplace exponent at U. */
 double levy_exponent(const polya_intensity *intensity, double x);
+/* The logarithm of U^m tau_m(U) / Γ(m), for m >= 1. */
+double levy_log_cumulant(const polya_intensity *intensity, double m, double x);
+/* Roughly the x by which k values have arrived. */
+double levy_time_of(const polya_intensity *intensity, double k);
 /* U times the mean jump of a value seen m times; for m = 0, of all the values not seen. */
 double levy_hazard(const polya_intensity *intensity, double m, double x);
+
+enum { LEVY_MOST_AHEAD = 24 };
 
 typedef struct levy_posterior {
     const polya_intensity *intensity;
     const polya_spectrum *blocks; /* not empty */
+    /*
+     * U is the arrival time of observation n. If `last` is above 0, it is that of observation
+     * n + j, for a j from `first` to `last` whose chance is in proportion to 1 / (n + j).
+     */
+    size_t first, last;
 } levy_posterior;
 
-/* The law of x. Its integral is the probability of the partition, but for gamma functions. */
+polya_status levy_log_probability(const levy_posterior *posterior, double *log_probability);
+/* The law of x. */
 polya_status levy_tabulate_latent(const levy_posterior *posterior, polya_tabulated **table);
 polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, double *x);
 
 /* The next observations, as for polya_partition_seat. Here the blocks may be empty. */
 polya_status levy_seat(const levy_posterior *posterior, polya_rng *rng, size_t count,
                        double *seats);
+
+/* As the slots of a partition rule. */
+polya_status levy_expect(const levy_posterior *posterior, double more, double *opened,
+                         double *discovery);
+polya_status levy_simulate(const levy_posterior *posterior, const polya_futures *futures);
 
 #endif

@@ -1,6 +1,7 @@
 /* The partition rule of any normalised CRM. Its latent state is log U. */
+#include <math.h>
+
 #include "core/levy/posterior.h"
-#include "polya/special.h"
 #include "polya/variates.h"
 #include "polya/work.h"
 
@@ -31,11 +32,7 @@ static polya_status log_probability(const polya_model *model, const polya_spectr
                                     double *result)
 {
     POLYA_OWNED polya_intensity *intensity = held_intensity(model);
-    POLYA_OWNED polya_tabulated *table = NULL;
-    POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, blocks}, &table));
-    *result = polya_tabulated_log_integral(table) +
-              (polya_gibbs_log_blocks(blocks, 0) - polya_log_gamma(blocks->n));
-    return polya_poll(0, 0);
+    return levy_log_probability(&(levy_posterior){intensity, blocks}, result);
 }
 
 static double join(const polya_model *model, const polya_urn *urn, double size)
@@ -90,14 +87,59 @@ static polya_status seat(const polya_model *model, const polya_spectrum *blocks,
     return levy_seat(&(levy_posterior){intensity, blocks}, rng, count, seats);
 }
 
-const polya_partition_rule polya_normalized_rule = {.abi = POLYA_ABI(polya_partition_rule),
-                                                    .log_probability = log_probability,
-                                                    .join = join,
-                                                    .open = open_block,
-                                                    .refresh = refresh,
-                                                    .check = check,
-                                                    .advance = advance,
-                                                    .seat = seat};
+typedef struct block_class {
+    const polya_intensity *intensity;
+    double size;
+} block_class;
+
+static double class_hazard(double x, const void *context)
+{
+    const block_class *class = context;
+    return levy_hazard(class->intensity, class->size, x);
+}
+
+static polya_status mean_weights(const polya_model *model, const polya_spectrum *blocks,
+                                 double *open, double *joins)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    POLYA_OWNED polya_tabulated *table = NULL;
+    POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, blocks}, &table));
+    *open = polya_tabulated_mean(table, class_hazard, &(block_class){intensity, 0});
+    for (size_t j = 0; j < blocks->size; j++) {
+        POLYA_TRY(polya_poll((double)j, (double)blocks->size));
+        joins[j] =
+            polya_tabulated_mean(table, class_hazard, &(block_class){intensity, blocks->times[j]});
+    }
+    return POLYA_OK;
+}
+
+static polya_status expect(const polya_model *model, const polya_spectrum *blocks, double more,
+                           double *opened, double *discovery)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    return levy_expect(&(levy_posterior){intensity, blocks}, more, opened, discovery);
+}
+
+static polya_status simulate(const polya_model *model, const polya_spectrum *blocks,
+                             const polya_futures *futures)
+{
+    POLYA_OWNED polya_intensity *intensity = held_intensity(model);
+    return levy_simulate(&(levy_posterior){intensity, blocks}, futures);
+}
+
+const polya_partition_rule polya_normalized_rule = {
+    .abi = POLYA_ABI(polya_partition_rule),
+    .log_probability = log_probability,
+    .join = join,
+    .open = open_block,
+    .refresh = refresh,
+    .check = check,
+    .advance = advance,
+    .seat = seat,
+    .mean_weights = mean_weights,
+    .expect = expect,
+    .simulate = simulate,
+};
 
 static double discount(const polya_model *model)
 {
@@ -124,6 +166,13 @@ static polya_status refresh_gibbs(const polya_model *model, const polya_spectrum
     return refresh(model, stand_for(blocks->n, blocks->k, &room), rng, latent);
 }
 
+static polya_status advance_gibbs(const polya_model *model, const polya_spectrum *blocks,
+                                  polya_rng *rng, double *latent)
+{
+    stand_in room;
+    return advance(model, stand_for(blocks->n, blocks->k, &room), rng, latent);
+}
+
 static double open_over_join(double x, const void *intensity)
 {
     return levy_hazard(intensity, 0, x) / levy_hazard(intensity, 1, x);
@@ -145,6 +194,7 @@ const polya_partition_rule polya_normalized_gibbs_rule = {.abi = POLYA_ABI(polya
                                                           .join = join,
                                                           .open = open_block,
                                                           .refresh = refresh_gibbs,
+                                                          .advance = advance_gibbs,
                                                           .mean_open = mean_open,
                                                           .discount = discount,
                                                           .check = check,

@@ -20,9 +20,8 @@ static double log1p_over(double x, double sigma)
 }
 
 /*
- * With y = x + (sigma - 1) / 2, log(Γ(x + sigma) / Γ(x)) / sigma is log y + (1 - sigma^2) / (24
- * y^2)
- * + O(y^-4) (Fields, 1966).
+ * With y = x + (sigma - 1) / 2, log(Γ(x + sigma) / Γ(x)) / sigma is
+ * log y + (1 - sigma^2) / (24 y^2) + O(y^-4) (Fields, 1966).
  */
 double polya_urn_growth(double a, double sigma, double count)
 {
@@ -115,6 +114,8 @@ static polya_status weights(const polya_model *model, const polya_spectrum *bloc
             join[j] = blocks->times[j] - sigma;
         return gibbs_open_weight(model, blocks->n, blocks->k, open);
     }
+    if (rule->mean_weights)
+        return rule->mean_weights(model, blocks, open, join);
     if (rule->refresh)
         return weights_by_ratio(model, blocks, open, join);
     const polya_urn urn = {blocks->n, blocks->k};

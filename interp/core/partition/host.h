@@ -9,6 +9,9 @@ static inline const polya_partition_rule *rule_of(const polya_model *model)
     return polya_ask(model, &polya_partition_interface);
 }
 
+/* Every partition starts so. */
+extern const polya_spectrum first_member;
+
 /* For a Gibbs-type rule: the weight of opening a block, when joining one weighs size - sigma. */
 polya_status gibbs_open_weight(const polya_model *model, double n, double k, double *weight);
 polya_status gibbs_open_chance(const polya_model *model, double n, double k, double *chance);

@@ -3,27 +3,15 @@
 #include <string.h>
 
 #include "core/partition/urn.h"
+#include "core/tally/listing.h"
 #include "polya/work.h"
 
-/* The values that seats stand for: in a listed tally those seen, by ascending count; then new ones.
- */
+/* The values that seats stand for: those of some blocks seen, and then new ones. */
 typedef struct seating {
     const polya_tally *seen;
-    const uint32_t *ranked; /* the index in the tally of each block seen */
-    size_t opened;
+    const uint32_t *indices; /* in the tally */
+    size_t count, opened;
 } seating;
-
-static uint32_t *rank_by_count(const polya_tally *seen)
-{
-    const polya_spectrum *spectrum = &seen->spectrum;
-    POLYA_SCRATCH size_t *next = polya_alloc_zeroed(spectrum->size, sizeof *next);
-    uint32_t *ranked = next ? polya_alloc(seen->values.count, sizeof *ranked) : NULL;
-    for (size_t j = 1; ranked && j < spectrum->size; j++)
-        next[j] = next[j - 1] + (size_t)spectrum->labels[j - 1];
-    for (uint32_t i = 0; ranked && i < seen->values.count; i++)
-        ranked[next[polya_spectrum_find(spectrum, seen->counts[i])]++] = i;
-    return ranked;
-}
 
 static size_t count_opened(const polya_array *seats, double k)
 {
@@ -49,9 +37,9 @@ static void number_new_labels(const seating *plan, double *labels)
 static polya_status block_points(const seating *plan, const polya_law *base, polya_rng *rng,
                                  double *points)
 {
-    const size_t k = plan->seen->values.count, dimension = base ? base->dimension : 1;
+    const size_t k = plan->count, dimension = base ? base->dimension : 1;
     for (size_t i = 0; i < k; i++)
-        memcpy(points + i * dimension, polya_tally_point(plan->seen, plan->ranked[i]),
+        memcpy(points + i * dimension, polya_tally_point(plan->seen, plan->indices[i]),
                dimension * sizeof *points);
     if (base)
         return polya_law_sample_many(base, rng, points + k * dimension, plan->opened);
@@ -65,7 +53,7 @@ static polya_status name_as_points(const seating *plan, const polya_law *base, p
 {
     const size_t dimension = base ? base->dimension : 1;
     POLYA_SCRATCH double *points =
-        polya_alloc(plan->seen->values.count + plan->opened, dimension * sizeof *points);
+        polya_alloc(plan->count + plan->opened, dimension * sizeof *points);
     POLYA_NEED(points);
     POLYA_TRY(block_points(plan, base, rng, points));
     POLYA_TRY(polya_give(observations, dimension > 1 ? polya_matrix_new(seats->count, dimension)
@@ -94,16 +82,39 @@ static polya_status name_new_label(const polya_tally *seen, size_t *serial, poly
 static polya_status name_as_labels(const seating *plan, const polya_array *seats,
                                    polya_value *observations)
 {
-    const size_t k = plan->seen->values.count;
+    const size_t k = plan->count;
     POLYA_OWNED polya_table *levels = polya_table_new(k + plan->opened);
     POLYA_NEED(levels);
     for (size_t i = 0; i < k; i++)
-        levels->items[i] = polya_value_retain(plan->seen->values.keys[plan->ranked[i]]);
+        levels->items[i] = polya_value_retain(plan->seen->values.keys[plan->indices[i]]);
     for (size_t i = k, serial = 0; i < levels->count; i++)
         POLYA_TRY(name_new_label(plan->seen, &serial, &levels->items[i]));
     POLYA_TRY(polya_give(observations, polya_labels_new(seats->count, levels)));
     for (size_t i = 0; i < seats->count; i++)
         ((polya_labels *)observations->object)->codes[i] = (uint32_t)seats->values[i];
+    return POLYA_OK;
+}
+
+/* Leaves out the blocks that nobody took, and renumbers the seats. `taken` has room for each seat.
+ */
+static polya_status keep_taken(seating *plan, polya_array *seats, uint32_t *taken)
+{
+    __attribute__((cleanup(polya_dictionary_free))) polya_dictionary blocks = {0};
+    const double k = (double)plan->count;
+    for (size_t i = 0; i < seats->count; i++) {
+        const double block = seats->values[i];
+        uint32_t index;
+        if (block >= k)
+            continue;
+        POLYA_TRY(polya_poll((double)i, (double)seats->count));
+        POLYA_TRY(polya_dictionary_add(&blocks, polya_number(block), &index));
+        taken[index] = plan->indices[(size_t)block];
+        seats->values[i] = index;
+    }
+    for (size_t i = 0; i < seats->count; i++)
+        seats->values[i] -= seats->values[i] >= k ? k - (double)blocks.count : 0;
+    plan->indices = taken;
+    plan->count = blocks.count;
     return POLYA_OK;
 }
 
@@ -115,9 +126,14 @@ polya_status name_seats(const polya_tally *seen, const polya_law *base, polya_ar
             seats->values[i] += 1;
         return polya_give(observations, polya_retain(seats));
     }
-    POLYA_SCRATCH uint32_t *ranked = rank_by_count(seen);
-    POLYA_NEED(ranked);
-    const seating plan = {seen, ranked, count_opened(seats, seen->spectrum.k)};
+    seating plan = {seen, tally_ranked(seen), seen->values.count,
+                    count_opened(seats, seen->spectrum.k)};
+    POLYA_NEED(plan.indices);
+    POLYA_SCRATCH uint32_t *taken = NULL;
+    if (seats->count < plan.count / 4) {
+        POLYA_NEED(taken = polya_alloc(seats->count, sizeof *taken));
+        POLYA_TRY(keep_taken(&plan, seats, taken));
+    }
     return seen->texts > 0 ? name_as_labels(&plan, seats, observations)
                            : name_as_points(&plan, base, seats, rng, observations);
 }
@@ -139,7 +155,7 @@ static polya_status count_seats(const polya_tally *seen, const polya_array *seat
 {
     POLYA_OWNED polya_array *counts = NULL;
     POLYA_TRY(polya_tally_counts(seen, &counts));
-    POLYA_SCRATCH uint32_t *ranked = rank_by_count(seen);
+    const uint32_t *ranked = tally_ranked(seen);
     POLYA_NEED(ranked);
     for (size_t i = 0; i < measure->count; i++)
         measure->weights[i] = i < counts->count ? counts->values[i] : 0;

@@ -7,7 +7,9 @@
 #include "polya/variates.h"
 #include "polya/work.h"
 
-enum { CHUNK = 1024, LOOK_AHEAD = 32 };
+enum { CHUNK = 1024, LOOK_AHEAD = 32, BLOCKS_PER_SEAT = 16 };
+
+const polya_spectrum first_member = {1, (const double[]){1}, (const double[]){1}, 1, 1};
 
 class_start *class_starts(const polya_spectrum *blocks, const double *join)
 {
@@ -197,18 +199,36 @@ static polya_status seat_general(const polya_model *model, const polya_spectrum 
     return POLYA_OK;
 }
 
+static polya_status seat_one(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
+                             double *seat)
+{
+    double open;
+    POLYA_SCRATCH double *join = polya_alloc(blocks->size, sizeof *join);
+    POLYA_NEED(join);
+    POLYA_TRY(polya_partition_predictive(model, blocks, &open, join));
+    POLYA_SCRATCH class_start *starts = class_starts(blocks, join);
+    POLYA_NEED(starts);
+    const double place = polya_random_uniform(rng);
+    *seat = place < 1 - open ? choose_block(starts, blocks->size, place, rng) : blocks->k;
+    return POLYA_OK;
+}
+
+/* Only the Gibbs urn and a single seat cost nothing for each block seen, so few seats take them. */
 polya_status polya_partition_seat(const polya_model *model, const polya_spectrum *blocks,
                                   polya_rng *rng, size_t count, double *seats)
 {
     const polya_partition_rule *rule = rule_of(model);
     if (count == 0)
         return POLYA_OK;
+    const bool few = (double)count * BLOCKS_PER_SEAT < blocks->k;
+    if (few && rule->discount && (rule->advance || !rule->seat))
+        return seat_gibbs(model, blocks, rng, count, seats);
+    if (few && count == 1 && (rule->mean_weights || !rule->refresh))
+        return seat_one(model, blocks, rng, seats);
     if (rule->seat)
         return rule->seat(model, blocks, rng, count, seats);
     if (blocks->n > 0)
         return (rule->discount ? seat_gibbs : seat_general)(model, blocks, rng, count, seats);
-    const double one = 1;
     seats[0] = 0;
-    return polya_partition_seat(model, &(polya_spectrum){1, &one, &one, 1, 1}, rng, count - 1,
-                                seats + 1);
+    return polya_partition_seat(model, &first_member, rng, count - 1, seats + 1);
 }

@@ -105,7 +105,7 @@ static polya_status call_calibrate(void *self, const polya_value *args, polya_va
     return polya_give(result, prior);
 }
 
-/* One block, which lives as long as the family. */
+/* One block that starts with the functions, so that the registry can free it with the family. */
 typedef struct declaration {
     polya_function functions[2];
     polya_param argument[2];

@@ -9,13 +9,10 @@
 /* A long forecast takes this many exact steps first, so at least as many are left. */
 static const double EXACT_START = POLYA_EXACT_FORECAST / 2.0;
 
-static const double ONE = 1;
-static const polya_spectrum FIRST_MEMBER = {1, &ONE, &ONE, 1, 1};
-
 static outlook outlook_of(const polya_model *model, bool laws)
 {
     const polya_spectrum *seen = &polya_partition_tally(model)->spectrum;
-    return (outlook){model, seen->n > 0 ? seen : &FIRST_MEMBER, seen->n == 0, laws};
+    return (outlook){model, seen->n > 0 ? seen : &first_member, seen->n == 0, laws};
 }
 
 static bool base_has_atoms(const polya_model *model)
@@ -48,7 +45,8 @@ static polya_status forecast_nothing(const outlook *from, polya_forecast *foreca
     POLYA_SCRATCH double *join = polya_alloc(seen->size, sizeof *join);
     POLYA_NEED(join);
     POLYA_TRY(polya_partition_predictive(from->model, seen, &forecast->discovery, join));
-    return from->laws ? count_law_new(NULL, &ONE, 1, 0, COUNT_EXACT, &forecast->law) : POLYA_OK;
+    return from->laws ? count_law_new(NULL, &(double){1}, 1, 0, COUNT_EXACT, &forecast->law)
+                      : POLYA_OK;
 }
 
 static polya_status forecast_blocks(const polya_model *model, const double *more, size_t count,
@@ -68,7 +66,7 @@ static polya_status forecast_blocks(const polya_model *model, const double *more
 }
 
 /* Each of j new blocks draws from the base, and an atom not yet seen is new the first time. */
-static polya_status blocks_to_values(const polya_model *model, polya_forecast *forecast)
+static polya_status blocks_to_values(const polya_model *model, bool laws, polya_forecast *forecast)
 {
     const polya_law *base = polya_partition_base(model);
     POLYA_OWNED polya_law *law = POLYA_STEAL(forecast->law);
@@ -90,7 +88,7 @@ static polya_status blocks_to_values(const polya_model *model, polya_forecast *f
         }
     }
     forecast->discovery *= unseen;
-    return POLYA_OK;
+    return laws ? simulate_new_values(model, law, &forecast->law) : POLYA_OK;
 }
 
 polya_status polya_species_forecast(const polya_model *model, const double *more, size_t count,
@@ -98,42 +96,51 @@ polya_status polya_species_forecast(const polya_model *model, const double *more
 {
     if (!base_has_atoms(model))
         return forecast_blocks(model, more, count, laws, forecasts);
-    if (laws)
-        return POLYA_FAIL(POLYA_INVALID,
-                          "base is %s, which has atoms, but the law of the number of new values "
-                          "needs a diffuse base, or labels; expected_new and discovery do not",
-                          polya_show(polya_wrap(polya_partition_base(model))).text);
-    for (size_t i = 0; i < count; i++) {
-        POLYA_TRY(forecast_blocks(model, &more[i], 1, true, &forecasts[i]));
-        POLYA_TRY(blocks_to_values(model, &forecasts[i]));
-    }
+    POLYA_TRY(forecast_blocks(model, more, count, true, forecasts));
+    for (size_t i = 0; i < count; i++)
+        POLYA_TRY(blocks_to_values(model, laws, &forecasts[i]));
+    return POLYA_OK;
+}
+
+typedef double closed_form(const polya_model *model, const polya_urn *urn, double more);
+
+/* NaN where the rule has no such form, or it does not apply. */
+static double apply_closed_form(closed_form *form, const polya_model *model, double more)
+{
+    const outlook from = outlook_of(model, false);
+    if (!form || more == 0 || base_has_atoms(model))
+        return NAN;
+    return form(model, &(polya_urn){from.blocks->n, from.blocks->k}, more - from.first);
+}
+
+polya_status polya_species_estimate_new(const polya_model *model, double more, polya_estimate *mean)
+{
+    polya_forecast forecast = {0};
+    const double closed = apply_closed_form(rule_of(model)->expected_new, model, more);
+    if (isnan(closed))
+        POLYA_TRY(polya_species_forecast(model, &more, 1, false, &forecast));
+    else
+        forecast.mean = outlook_of(model, false).first + closed;
+    *mean = (polya_estimate){fmin(more, forecast.mean), forecast.mean_error};
     return POLYA_OK;
 }
 
 polya_status polya_species_expected(const polya_model *model, double more, double *mean)
 {
-    const polya_partition_rule *rule = rule_of(model);
-    const outlook from = outlook_of(model, false);
-    const polya_urn urn = {from.blocks->n, from.blocks->k};
-    polya_forecast forecast = {0};
-    if (rule->expected_new && more > 0 && !base_has_atoms(model))
-        forecast.mean = from.first + rule->expected_new(model, &urn, more - from.first);
-    else
-        POLYA_TRY(polya_species_forecast(model, &more, 1, false, &forecast));
-    *mean = fmin(more, forecast.mean);
+    polya_estimate estimate;
+    POLYA_TRY(polya_species_estimate_new(model, more, &estimate));
+    *mean = estimate.value;
     return POLYA_OK;
 }
 
 polya_status polya_species_discovery(const polya_model *model, double more, double *chance)
 {
-    const polya_partition_rule *rule = rule_of(model);
-    const outlook from = outlook_of(model, false);
-    const polya_urn urn = {from.blocks->n, from.blocks->k};
     polya_forecast forecast = {0};
-    if (rule->discovery && more > 0 && !base_has_atoms(model))
-        forecast.discovery = rule->discovery(model, &urn, more - from.first);
-    else
+    const double closed = apply_closed_form(rule_of(model)->discovery, model, more);
+    if (isnan(closed))
         POLYA_TRY(polya_species_forecast(model, &more, 1, false, &forecast));
+    else
+        forecast.discovery = closed;
     *chance = fmin(1, forecast.discovery);
     return POLYA_OK;
 }

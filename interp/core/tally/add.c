@@ -136,6 +136,8 @@ static polya_status add_few(polya_tally *tally, const batch *items)
         tally->texts = texts;
         return status;
     }
+    polya_free(tally->ranked);
+    tally->ranked = NULL;
     for (size_t i = 0; i < items->count; i++) {
         if (indices[i] == POLYA_ABSENT)
             continue;

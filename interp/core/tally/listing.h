@@ -12,6 +12,9 @@ polya_status tally_add_counted(polya_tally **tally, polya_value data, const doub
 /* The indices of the listed values in ascending order, to be freed. */
 polya_status tally_order(const polya_tally *tally, size_t **order);
 
+/* The same by ascending count, borrowed until the tally changes; NULL if memory is short. */
+const uint32_t *tally_ranked(const polya_tally *tally);
+
 /* The tally in which value order[i] comes i-th, with counts[order[i]]; zeros are left out. */
 polya_status tally_rearranged(const polya_tally *tally, const size_t *order, const double *counts,
                               polya_tally **result);

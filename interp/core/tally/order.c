@@ -1,4 +1,5 @@
 /* A tally's values in ascending order, in which nothing is left of the order of the data. */
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,6 +51,29 @@ polya_status tally_order(const polya_tally *tally, size_t **order)
     POLYA_OWNED_VALUE numbers = {0};
     POLYA_TRY(polya_tally_values(tally, &numbers));
     return polya_argsort(polya_points_of(numbers).values, count, *order, NULL);
+}
+
+static uint32_t *rank_by_count(const polya_tally *seen)
+{
+    const polya_spectrum *spectrum = &seen->spectrum;
+    POLYA_SCRATCH size_t *next = polya_alloc_zeroed(spectrum->size, sizeof *next);
+    uint32_t *ranked = next ? polya_alloc(seen->values.count, sizeof *ranked) : NULL;
+    for (size_t j = 1; ranked && j < spectrum->size; j++)
+        next[j] = next[j - 1] + (size_t)spectrum->labels[j - 1];
+    for (uint32_t i = 0; ranked && i < seen->values.count; i++)
+        ranked[next[polya_spectrum_find(spectrum, seen->counts[i])]++] = i;
+    return ranked;
+}
+
+/* Threads may share a tally, so the first to finish ranking it wins. */
+const uint32_t *tally_ranked(const polya_tally *tally)
+{
+    if (!tally->ranked) {
+        uint32_t *ranked = rank_by_count(tally), *absent = NULL;
+        if (!atomic_compare_exchange_strong(&((polya_tally *)tally)->ranked, &absent, ranked))
+            polya_free(ranked);
+    }
+    return tally->ranked;
 }
 
 polya_status tally_rearranged(const polya_tally *tally, const size_t *order, const double *counts,

@@ -23,6 +23,7 @@ static void destroy(void *object)
     polya_tally *tally = object;
     polya_dictionary_free(&tally->values);
     polya_free(tally->counts);
+    polya_free(tally->ranked);
     polya_free((void *)tally->spectrum.times);
     polya_free((void *)tally->spectrum.labels);
 }

@@ -15,6 +15,13 @@ typedef struct polya_urn {
     double latent;
 } polya_urn;
 
+/* Room for simulated futures: opened[i * paths + p] is the new blocks of path p after steps[i]. */
+typedef struct polya_futures {
+    const double *steps; /* ascending */
+    size_t count, paths;
+    uint32_t *opened;
+} polya_futures;
+
 /*
  * Its functions read only the model's parameters, and may run on any thread. The host seats the
  * first member itself, so it never asks about an empty partition.
@@ -66,6 +73,18 @@ typedef struct polya_partition_rule {
     /* As polya_partition_seat. Unlike the others, it is also asked about an empty partition. */
     polya_status (*seat)(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
                          size_t count, double *seats);
+
+    /* Short cuts for a rule that is not of Gibbs type, where every block's size matters. */
+
+    /* As polya_partition_predictive, up to a common factor. */
+    polya_status (*mean_weights)(const polya_model *model, const polya_spectrum *blocks,
+                                 double *open, double *join);
+    /* What `expected_new` and `discovery` give, from the whole partition. */
+    polya_status (*expect)(const polya_model *model, const polya_spectrum *blocks, double more,
+                           double *opened, double *discovery);
+    /* With `expect`. Fills in the futures from fixed random streams. */
+    polya_status (*simulate)(const polya_model *model, const polya_spectrum *blocks,
+                             const polya_futures *futures);
 } polya_partition_rule;
 
 extern const polya_interface polya_partition_interface;

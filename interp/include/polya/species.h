@@ -8,9 +8,10 @@
 #define POLYA_EXACT_FORECAST 20000
 
 typedef struct polya_forecast {
-    double mean;      /* of the number of new values */
-    double discovery; /* the chance that the observation after these is new */
-    polya_law *law;   /* of the number of new values, if asked for */
+    double mean;       /* of the number of new values */
+    double discovery;  /* the chance that the observation after these is new */
+    polya_law *law;    /* of the number of new values, if asked for */
+    double mean_error; /* its standard error if the mean was simulated, and else 0 */
 } polya_forecast;
 
 /*
@@ -22,6 +23,8 @@ polya_status polya_species_forecast(const polya_model *model, const double *more
 
 /* These use the rule's closed forms, if it has them. */
 polya_status polya_species_expected(const polya_model *model, double more, double *mean);
+polya_status polya_species_estimate_new(const polya_model *model, double more,
+                                        polya_estimate *mean);
 polya_status polya_species_discovery(const polya_model *model, double more, double *chance);
 
 /* The mean number of distinct values among `size` of those seen, taken at random. */

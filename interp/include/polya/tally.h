@@ -28,6 +28,7 @@ typedef struct polya_tally {
     double *counts;          /* one for each of `values` */
     size_t texts;            /* how many of the values are strings */
     size_t count_capacity, times_capacity, labels_capacity;
+    _Atomic(uint32_t *) ranked; /* the core's cache of the values in order of count */
 } polya_tally;
 
 extern const polya_type polya_tally_type;

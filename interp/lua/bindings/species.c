@@ -8,10 +8,13 @@
 #define MORE_PARAMS                                                                                \
     POLYA_PARAMS({"more", "how many further observations", POLYA_INTEGER, MORE_RANGE})
 #define EXAMPLE_MODEL "local seen = py{alpha = 2, sigma = 0.5}:update{'oak', 'ash', 'oak'}\n"
-#define METHODS                                                                                    \
+#define GIBBS_METHODS                                                                              \
     "Exact up to 20,000 more under a Gibbs-type prior, in time quadratic in that number. Beyond, " \
     "and without a closed form, it is an approximation that continues the exact law by its mean "  \
-    "and variance. Under other priors it is an estimate from 4,000 simulated futures."
+    "and variance. "
+#define METHODS                                                                                    \
+    GIBBS_METHODS "Under other normalised CRMs it is an integral, at any size. Under any other "   \
+                  "rule it is an estimate from 4,000 simulated futures: see expected_new_error."
 
 enum { MAX_SIZES = 1000 };
 
@@ -32,6 +35,15 @@ static polya_status call_expected_new(void *self, const polya_value *args, polya
 {
     *result = polya_number(0);
     return polya_species_expected(self, args[0].number, &result->number);
+}
+
+static polya_status call_expected_new_error(void *self, const polya_value *args,
+                                            polya_value *result)
+{
+    polya_estimate mean;
+    POLYA_TRY(polya_species_estimate_new(self, args[0].number, &mean));
+    *result = polya_number(mean.error);
+    return POLYA_OK;
 }
 
 static polya_status call_new_law(void *self, const polya_value *args, polya_value *result)
@@ -75,14 +87,15 @@ static polya_status call_forecast(void *self, const polya_value *args, polya_val
     POLYA_TRY(check_sizes(more));
     POLYA_SCRATCH polya_forecast *forecasts = polya_alloc_zeroed(more->count, sizeof *forecasts);
     POLYA_OWNED polya_table *laws = polya_table_new(more->count);
-    POLYA_OWNED polya_matrix *numbers = polya_matrix_new(more->count, 2);
+    POLYA_OWNED polya_matrix *numbers = polya_matrix_new(more->count, 3);
     POLYA_NEED(forecasts && laws && numbers);
     const polya_status status =
         polya_species_forecast(args[0].object, more->values, more->count, true, forecasts);
     for (size_t i = 0; i < more->count; i++) {
         laws->items[i] = polya_wrap(forecasts[i].law);
-        numbers->values[2 * i] = forecasts[i].mean;
-        numbers->values[2 * i + 1] = forecasts[i].discovery;
+        numbers->values[3 * i] = forecasts[i].mean;
+        numbers->values[3 * i + 1] = forecasts[i].discovery;
+        numbers->values[3 * i + 2] = forecasts[i].mean_error;
     }
     POLYA_TRY(status);
     POLYA_TRY(polya_table_give(laws, "numbers", POLYA_STEAL(numbers)));
@@ -106,8 +119,8 @@ static const polya_function functions[] = {
      "number",
      call_rarefied},
     {"core.forecast",
-     {.summary = "The law of the new values at each size; `numbers` has their mean and the "
-                 "chance of discovery as columns. No closed form is used.",
+     {.summary = "The law of the new values at each size; `numbers` has their mean, the chance "
+                 "of discovery and the mean's standard error as columns. No closed form is used.",
       .example = "print(require('polya.core').forecast(dp{alpha = 1}, {10, 100})[2])"},
      POLYA_PARAMS({"model", "a partition model", .interface = &polya_partition_interface},
                   {"more", "ascending numbers of further observations", POLYA_ARRAY | POLYA_WHOLE,
@@ -137,9 +150,16 @@ static const polya_function partition_methods[] = {
      MORE_PARAMS,
      "number",
      call_expected_new},
+    {"expected_new_error",
+     {.summary = "The Monte Carlo standard error of expected_new; 0 where that is not simulated.",
+      .example = EXAMPLE_MODEL "print(seen:expected_new_error(100))"},
+     MORE_PARAMS,
+     "number",
+     call_expected_new_error},
     {"new_law",
      {.summary = "The law of the number of new values among further observations.",
-      .details = METHODS,
+      .details = GIBBS_METHODS "Under other priors, or a base with atoms, it comes from 4,000 "
+                               "simulated futures. Its `method` says which.",
       .example = EXAMPLE_MODEL "print(seen:new_law(100):quantile{0.025, 0.975})"},
      MORE_PARAMS,
      "law",
