@@ -1,6 +1,7 @@
 /* The normalised generalised gamma process. The latent state of its urn is the mass M. */
 #include "polya/plugin.h"
 #include "mass.h"
+#include "polya/levy.h"
 #include "polya/variates.h"
 
 static double alpha_of(const polya_model *model)
@@ -75,6 +76,15 @@ static polya_status mean_open(const polya_model *model, double n, double k, doub
     return POLYA_OK;
 }
 
+static polya_status expect(const polya_model *model, const polya_spectrum *blocks, double more,
+                           double *opened, double *discovery)
+{
+    POLYA_OWNED polya_intensity *intensity = polya_intensity_new();
+    POLYA_NEED(intensity);
+    POLYA_TRY(polya_intensity_add(intensity, polya_jumps_gengamma(alpha_of(model), sigma_of(model), 1), NULL));
+    return polya_normalized_expect(intensity, blocks, more, opened, discovery);
+}
+
 static const polya_partition_rule rule = {
     .abi = POLYA_ABI(polya_partition_rule),
     .log_probability = log_probability,
@@ -84,6 +94,7 @@ static const polya_partition_rule rule = {
     .discount = sigma_of,
     .advance = advance,
     .mean_open = mean_open,
+    .expect = expect,
 };
 
 static const polya_latent_table latent = {POLYA_ABI(polya_latent_table), latent_form};

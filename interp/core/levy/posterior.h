@@ -45,9 +45,7 @@ polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, d
 polya_status levy_seat(const levy_posterior *posterior, polya_rng *rng, size_t count,
                        double *seats);
 
-/* As the slots of a partition rule. */
-polya_status levy_expect(const levy_posterior *posterior, double more, double *opened,
-                         double *discovery);
+/* As the slot of a partition rule. */
 polya_status levy_simulate(const levy_posterior *posterior, const polya_futures *futures);
 
 #endif

@@ -117,7 +117,7 @@ static polya_status expect(const polya_model *model, const polya_spectrum *block
                            double *opened, double *discovery)
 {
     POLYA_OWNED polya_intensity *intensity = held_intensity(model);
-    return levy_expect(&(levy_posterior){intensity, blocks}, more, opened, discovery);
+    return polya_normalized_expect(intensity, blocks, more, opened, discovery);
 }
 
 static polya_status simulate(const polya_model *model, const polya_spectrum *blocks,
@@ -195,6 +195,7 @@ const polya_partition_rule polya_normalized_gibbs_rule = {.abi = POLYA_ABI(polya
                                                           .open = open_block,
                                                           .refresh = refresh_gibbs,
                                                           .advance = advance_gibbs,
+.expect = expect,
                                                           .mean_open = mean_open,
                                                           .discount = discount,
                                                           .check = check,

@@ -15,10 +15,14 @@
 enum { ERAS = 1000 };
 /* Futures share this many values of U, one from each of as many equally likely ranges. */
 enum { STRATA = 50 };
+/* In them, the sum of this many jumps with one law is the gamma with its mean and variance. */
+enum { MANY_JUMPS = 100 };
 
 /* The laws of the jumps given U, made when first needed. Time counts from U, in units of it. */
 typedef struct conditioned {
+    const polya_intensity *intensity;
     const polya_spectrum *blocks;
+    double x;
     size_t part_count, era_count;
     polya_levy_part *parts;
     levy_sampler **classes, *newcomers[ERAS];
@@ -39,6 +43,8 @@ static void free_conditioned(conditioned *given)
 static polya_status condition(const levy_posterior *posterior, double x, conditioned *given)
 {
     const polya_spectrum *blocks = given->blocks = posterior->blocks;
+    given->intensity = posterior->intensity;
+    given->x = x;
     given->part_count = posterior->intensity->part_count;
     POLYA_NEED(given->parts = polya_alloc_zeroed(given->part_count, sizeof *given->parts));
     POLYA_NEED(given->classes = polya_alloc_zeroed(blocks->size, sizeof(levy_sampler *)));
@@ -104,13 +110,29 @@ static polya_status begin_era(urn *state)
     return POLYA_OK;
 }
 
-static polya_status start(urn *state)
+static polya_status add_class(urn *state, size_t class)
+{
+    const conditioned *given = state->given;
+    for (size_t i = 0; i < (size_t)given->blocks->labels[class]; i++)
+        POLYA_TRY(add_block(state, exp(levy_sample(given->classes[class], state->rng))));
+    return POLYA_OK;
+}
+
+static polya_status add_class_as_one(urn *state, size_t class)
+{
+    const conditioned *given = state->given;
+    const double size = given->blocks->times[class];
+    const double mean = levy_hazard(given->intensity, size, given->x);
+    const double scale = fmax(levy_hazard(given->intensity, size + 1, given->x) - mean, 1e-9 * mean);
+    const double shape = given->blocks->labels[class] * mean / scale;
+    return add_block(state, scale * exp(polya_random_log_gamma(state->rng, shape)));
+}
+
+static polya_status start(urn *state, double pooled_from)
 {
     const polya_spectrum *blocks = state->given->blocks;
-    POLYA_TRY(polya_check_memory(16 * blocks->k, "an urn with a jump for each label seen"));
     for (size_t j = 0; j < blocks->size; j++)
-        for (size_t i = 0; i < (size_t)blocks->labels[j]; i++)
-            POLYA_TRY(add_block(state, exp(levy_sample(state->given->classes[j], state->rng))));
+        POLYA_TRY(blocks->labels[j] < pooled_from ? add_class(state, j) : add_class_as_one(state, j));
     return begin_era(state);
 }
 
@@ -160,12 +182,13 @@ polya_status levy_seat(const levy_posterior *posterior, polya_rng *rng, size_t c
         return levy_seat(&(levy_posterior){posterior->intensity, &first_member}, rng, count - 1,
                          seats + 1);
     }
+    POLYA_TRY(polya_check_memory(16 * posterior->blocks->k, "an urn with a jump for each label seen"));
     double x;
     OWNED_CONDITIONED given = {0};
     OWNED_URN state = {&given, rng};
     POLYA_TRY(levy_draw_latent(posterior, rng, &x));
     POLYA_TRY(condition(posterior, x, &given));
-    POLYA_TRY(start(&state));
+    POLYA_TRY(start(&state, INFINITY));
     for (size_t i = 0; i < count; i++)
         POLYA_TRY(next_seat(&state, &seats[i]));
     return POLYA_OK;
@@ -185,7 +208,7 @@ static polya_status simulate_path(conditioned *given, const polya_futures *futur
 {
     polya_rng rng = polya_rng_stream(0, path);
     OWNED_URN state = {given, &rng};
-    POLYA_TRY(start(&state));
+    POLYA_TRY(start(&state, MANY_JUMPS));
     const size_t seen = state.count;
     double arrivals = 0;
     for (size_t i = 0; i < futures->count;) {

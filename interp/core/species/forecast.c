@@ -8,6 +8,8 @@
 
 /* A long forecast takes this many exact steps first, so at least as many are left. */
 static const double EXACT_START = POLYA_EXACT_FORECAST / 2.0;
+/* Past this many steps, a rule's own integral is cheaper than the recurrences. */
+static const double LONGEST_QUICK_RECURRENCE = 2000;
 
 static outlook outlook_of(const polya_model *model, bool laws)
 {
@@ -102,25 +104,31 @@ polya_status polya_species_forecast(const polya_model *model, const double *more
     return POLYA_OK;
 }
 
-typedef double closed_form(const polya_model *model, const polya_urn *urn, double more);
-
-/* NaN where the rule has no such form, or it does not apply. */
-static double apply_closed_form(closed_form *form, const polya_model *model, double more)
+/* Only the mean and the chance of discovery, by the best means that the rule has. */
+static polya_status forecast_means(const polya_model *model, double more, polya_forecast *forecast)
 {
+    const polya_partition_rule *rule = rule_of(model);
     const outlook from = outlook_of(model, false);
-    if (!form || more == 0 || base_has_atoms(model))
-        return NAN;
-    return form(model, &(polya_urn){from.blocks->n, from.blocks->k}, more - from.first);
+    const polya_urn urn = {from.blocks->n, from.blocks->k};
+    const bool closed = rule->expected_new && rule->discovery;
+    if (more == 0 || base_has_atoms(model) ||
+        !(closed || (rule->expect && more > LONGEST_QUICK_RECURRENCE)))
+        return polya_species_forecast(model, &more, 1, false, forecast);
+    more -= from.first;
+    if (closed) {
+        forecast->mean = rule->expected_new(model, &urn, more);
+        forecast->discovery = rule->discovery(model, &urn, more);
+    } else {
+        POLYA_TRY(rule->expect(model, from.blocks, more, &forecast->mean, &forecast->discovery));
+    }
+    forecast->mean += from.first;
+    return POLYA_OK;
 }
 
 polya_status polya_species_estimate_new(const polya_model *model, double more, polya_estimate *mean)
 {
     polya_forecast forecast = {0};
-    const double closed = apply_closed_form(rule_of(model)->expected_new, model, more);
-    if (isnan(closed))
-        POLYA_TRY(polya_species_forecast(model, &more, 1, false, &forecast));
-    else
-        forecast.mean = outlook_of(model, false).first + closed;
+    POLYA_TRY(forecast_means(model, more, &forecast));
     *mean = (polya_estimate){fmin(more, forecast.mean), forecast.mean_error};
     return POLYA_OK;
 }
@@ -136,11 +144,7 @@ polya_status polya_species_expected(const polya_model *model, double more, doubl
 polya_status polya_species_discovery(const polya_model *model, double more, double *chance)
 {
     polya_forecast forecast = {0};
-    const double closed = apply_closed_form(rule_of(model)->discovery, model, more);
-    if (isnan(closed))
-        POLYA_TRY(polya_species_forecast(model, &more, 1, false, &forecast));
-    else
-        forecast.discovery = closed;
+    POLYA_TRY(forecast_means(model, more, &forecast));
     *chance = fmin(1, forecast.discovery);
     return POLYA_OK;
 }

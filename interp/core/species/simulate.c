@@ -9,7 +9,7 @@ enum { PATHS = 4000 };
 
 /* The longest futures, where the rule has a quick urn and where each step needs integrals. */
 static const double MOST_QUICK_STEPS = 1e5, MOST_SLOW_STEPS = 100;
-/* The most distinct values, seen or new, in a future that skips the other observations. */
+/* The most new blocks in a future that skips the other observations. */
 static const double MOST_VALUES = 1e5;
 
 typedef struct simulation {
@@ -68,7 +68,7 @@ static polya_status check_values(double values)
 {
     if (values > MOST_VALUES)
         return POLYA_FAIL(POLYA_LIMIT,
-                          "this law is simulated, which takes up to %.0f clusters, but it has "
+                          "this law is simulated, which takes up to %.0f new clusters, but it has "
                           "about %.0f; expected_new and discovery take any number",
                           MOST_VALUES, values);
     return POLYA_OK;
@@ -97,7 +97,7 @@ static polya_status simulate(const outlook *from, const double *steps, size_t co
     POLYA_NEED(opened && next_opens);
     simulation plan = {from, {steps, count, PATHS, opened}, next_opens};
     if (rule->expect && rule->simulate) {
-        POLYA_TRY(check_values(from->blocks->k + forecasts[count - 1].mean));
+        POLYA_TRY(check_values(forecasts[count - 1].mean));
         POLYA_TRY(rule->simulate(from->model, from->blocks, &plan.futures));
     } else {
         POLYA_TRY(simulate_by_seating(&plan));

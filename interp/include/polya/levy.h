@@ -128,6 +128,9 @@ extern const polya_partition_rule polya_normalized_rule;
 /* The same where polya_intensity_is_gamma, so that partitions are of Gibbs type. */
 extern const polya_partition_rule polya_normalized_gibbs_rule;
 
+/* A partition rule's `expect`, for the normalised CRM with this intensity. */
+polya_status polya_normalized_expect(const polya_intensity *intensity, const polya_spectrum *blocks, double more, double *opened, double *discovery);
+
 /* The intensity of a model with that interface, to be released even on failure. */
 polya_status polya_intensity_of(const polya_model *model, polya_intensity **intensity);
 

@@ -68,20 +68,20 @@ typedef struct polya_partition_rule {
     polya_status (*mean_open)(const polya_model *model, double n, double k, double *weight);
     /* The mean number of blocks that `more` members open. */
     double (*expected_new)(const polya_model *model, const polya_urn *urn, double more);
-    /* The chance that the member after those opens one. */
+    /* With it, the chance that the member after those opens one. */
     double (*discovery)(const polya_model *model, const polya_urn *urn, double more);
     /* As polya_partition_seat. Unlike the others, it is also asked about an empty partition. */
     polya_status (*seat)(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
                          size_t count, double *seats);
+    /* What `expected_new` and `discovery` give, where that takes integrals or the block sizes. */
+    polya_status (*expect)(const polya_model *model, const polya_spectrum *blocks, double more,
+                           double *opened, double *discovery);
 
     /* Short cuts for a rule that is not of Gibbs type, where every block's size matters. */
 
     /* As polya_partition_predictive, up to a common factor. */
     polya_status (*mean_weights)(const polya_model *model, const polya_spectrum *blocks,
                                  double *open, double *join);
-    /* What `expected_new` and `discovery` give, from the whole partition. */
-    polya_status (*expect)(const polya_model *model, const polya_spectrum *blocks, double more,
-                           double *opened, double *discovery);
     /* With `expect`. Fills in the futures from fixed random streams. */
     polya_status (*simulate)(const polya_model *model, const polya_spectrum *blocks,
                              const polya_futures *futures);
