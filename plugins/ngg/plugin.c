@@ -65,11 +65,17 @@ static polya_status advance(const polya_model *model, const polya_spectrum *bloc
     return POLYA_OK;
 }
 
+/* With a greater alpha every value is new, as far as a double can tell, and integrals overflow. */
+static double forecast_alpha(const polya_model *model)
+{
+    return fmin(alpha_of(model), 1e100);
+}
+
 /* V(n + 1, k + 1) / V(n + 1, k) is the mean of M given n + 1 and k. */
 static polya_status mean_open(const polya_model *model, double n, double k, double *weight)
 {
     polya_latent_form form = {0};
-    POLYA_TRY(latent_form(model, n + 1, k, &form));
+    POLYA_TRY(ngg_mass_form(forecast_alpha(model), sigma_of(model), n + 1, k, &form));
     POLYA_OWNED polya_latent *latent = NULL;
     POLYA_TRY(polya_latent_new(&form, &latent));
     *weight = polya_latent_mean(latent);
@@ -81,7 +87,8 @@ static polya_status expect(const polya_model *model, const polya_spectrum *block
 {
     POLYA_OWNED polya_intensity *intensity = polya_intensity_new();
     POLYA_NEED(intensity);
-    POLYA_TRY(polya_intensity_add(intensity, polya_jumps_gengamma(alpha_of(model), sigma_of(model), 1), NULL));
+    POLYA_TRY(polya_intensity_add(
+        intensity, polya_jumps_gengamma(forecast_alpha(model), sigma_of(model), 1), NULL));
     return polya_normalized_expect(intensity, blocks, more, opened, discovery);
 }
 

@@ -266,3 +266,17 @@ check.test("models, tallies and their laws are saved exactly", function()
   check.equal(restored:sample(20), sample)
   check.equal(restored:log_evidence(), words:log_evidence())
 end)
+
+check.test("a few draws name the right values, also after more data", function()
+  local names, counts = {}, {}
+  for i = 1, 200 do names[i], counts[i] = "species " .. i, 1 end
+  counts[77] = 1e12
+  local model = py{alpha = 1, sigma = 0.5}:update(tally(names, counts))
+  check.equal(model:sample(3)[3], "species 77")
+  model:observe("species 1")
+  check.equal(model:sample(1)[1], "species 77")
+  model:observe(tally({"species 5"}, {9e14}))
+  check.equal(model:sample(1)[1], "species 5")
+  local fresh = dp{alpha = 1e15}:update(names):sample(2)
+  check.equal(fresh[1] .. ", " .. fresh[2], "new 1, new 2")
+end)

@@ -2,6 +2,7 @@
  * AD between homogeneous intensities of any form (Remark 2). Fixed atoms then add the W1 between
  * the two laws of each jump, which makes the sum an upper bound for W_BL.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/ad/routes.h"
@@ -22,6 +23,7 @@ typedef struct conditional {
 typedef struct comparison {
     ad_ground *ground;
     conditional sides[2];
+    const size_t *order; /* of the sites by their keys, so that equal jumps are compared once */
 } comparison;
 
 static double log_cumulant(const polya_jumps *terms, size_t count, double m)
@@ -89,10 +91,22 @@ static double noise_of(const polya_jumps *terms, size_t count)
     return count == 0 ? 0 : 1e-10 + 1e-15 * (fabs(terms->log_weight) + fabs(terms->shape));
 }
 
-static bool repeats_site(const ad_ground *ground, size_t i)
+static int compare_keys(const void *first, const void *second, void *sites)
 {
-    const ad_site *site = &ground->sites[i];
-    return i > 0 && site->keys[0] == site[-1].keys[0] && site->keys[1] == site[-1].keys[1];
+    const double *a = ((const ad_site *)sites)[*(const size_t *)first].keys;
+    const double *b = ((const ad_site *)sites)[*(const size_t *)second].keys;
+    const size_t side = a[0] == b[0];
+    return (a[side] > b[side]) - (a[side] < b[side]);
+}
+
+static size_t *order_by_keys(const ad_ground *ground)
+{
+    size_t *order = polya_alloc(ground->count, sizeof *order);
+    for (size_t i = 0; order && i < ground->count; i++)
+        order[i] = i;
+    if (order)
+        qsort_r(order, ground->count, sizeof *order, compare_keys, ground->sites);
+    return order;
 }
 
 /* Puts the differences of the mean jumps on the ground, and adds to `terms` unless NULL. */
@@ -101,9 +115,9 @@ static polya_status compare_fixed(comparison *work, ad_terms *terms)
     ad_ground *ground = work->ground;
     const conditional *a = &work->sides[0], *b = &work->sides[1];
     double distance = 0, error = 0, gap = 0;
-    for (size_t i = 0; i < ground->count; i++) {
-        const ad_site *site = &ground->sites[i];
-        if (!repeats_site(ground, i)) {
+    for (const size_t *next = work->order; next < work->order + ground->count; next++) {
+        const ad_site *site = &ground->sites[*next];
+        if (next == work->order || compare_keys(next - 1, next, ground->sites) != 0) {
             const size_t first = fixed_law(a, site->keys[0]), second = fixed_law(b, site->keys[1]);
             const double a_mean = exp(log_cumulant(a->scratch, first, 1));
             const double b_mean = exp(log_cumulant(b->scratch, second, 1));
@@ -113,7 +127,7 @@ static polya_status compare_fixed(comparison *work, ad_terms *terms)
                 POLYA_TRY(w_star(a->scratch, first, b->scratch, second, &distance));
             POLYA_TRY(polya_poll(0, 0));
         }
-        ground->weights[i] = gap;
+        ground->weights[*next] = gap;
         if (terms) {
             terms->jumps += site->copies * distance;
             terms->error += site->copies * error;
@@ -206,9 +220,12 @@ polya_status ad_between_any(ad_ground *ground, bool lower, polya_distance *dista
     const ad_opinion *first = ground->opinions[0], *second = ground->opinions[1];
     const size_t a = term_count(first), b = term_count(second);
     POLYA_SCRATCH polya_jumps *terms = polya_alloc(2 * (a + b), sizeof *terms);
-    POLYA_NEED(terms);
+    POLYA_SCRATCH size_t *order = order_by_keys(ground);
+    POLYA_NEED(terms && order);
     comparison work = {
-        ground, {{first, a, terms, terms + a}, {second, b, terms + 2 * a, terms + 2 * a + b}}};
+        ground,
+        {{first, a, terms, terms + a}, {second, b, terms + 2 * a, terms + 2 * a + b}},
+        order};
     const bool bound = ground->count > 0 || (first->latent && second->latent);
     ad_terms sum = {0};
     POLYA_TRY(

@@ -39,8 +39,9 @@ static probe probe_at(const polya_log_concave *density, double x)
 /* Walks uphill in growing steps until the middle of three points is the highest. */
 static bool bracket_mode(const polya_log_concave *density, probe at[3])
 {
+    const double step = fmax(1, fabs(density->mode) / 1000); /* so that rounding hides no slope */
     for (int i = 0; i < 3; i++)
-        at[i] = probe_at(density, density->mode + i - 1);
+        at[i] = probe_at(density, density->mode + (i - 1) * step);
     if (at[0].height > at[2].height) {
         const probe higher = at[0];
         at[0] = at[2];

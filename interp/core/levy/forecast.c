@@ -85,18 +85,20 @@ static polya_status extend(shifted *time, double n, double more, double *opened,
 }
 
 /* The series needs a large N, so the first few arrival times are tabulated themselves. */
-polya_status polya_normalized_expect(const polya_intensity *intensity, const polya_spectrum *blocks, double more, double *opened, double *discovery)
+polya_status polya_normalized_expect(const polya_intensity *intensity, const polya_spectrum *blocks,
+                                     double more, double *opened, double *discovery)
 {
     const double n = blocks->n, ahead = fmin(more, fmax(0, LEVY_MOST_AHEAD - n));
     POLYA_OWNED polya_tabulated *early = NULL;
     POLYA_OWNED polya_tabulated *latent = NULL;
     *opened = 0;
     if (ahead > 0) {
-        POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, blocks, 0, (size_t)ahead - 1}, &early));
-        *opened =
-            polya_urn_growth(n, 0, ahead) * mean_rate(0, &(shifted){intensity, early});
+        POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, blocks, 0, (size_t)ahead - 1},
+                                       &early));
+        *opened = polya_urn_growth(n, 0, ahead) * mean_rate(0, &(shifted){intensity, early});
     }
-    POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, blocks, (size_t)ahead, (size_t)ahead}, &latent));
+    POLYA_TRY(levy_tabulate_latent(
+        &(levy_posterior){intensity, blocks, (size_t)ahead, (size_t)ahead}, &latent));
     shifted time = {intensity, latent};
     if (more > ahead)
         return extend(&time, n + ahead, more - ahead, opened, discovery);

@@ -195,7 +195,7 @@ const polya_partition_rule polya_normalized_gibbs_rule = {.abi = POLYA_ABI(polya
                                                           .open = open_block,
                                                           .refresh = refresh_gibbs,
                                                           .advance = advance_gibbs,
-.expect = expect,
+                                                          .expect = expect,
                                                           .mean_open = mean_open,
                                                           .discount = discount,
                                                           .check = check,

@@ -123,7 +123,8 @@ static polya_status add_class_as_one(urn *state, size_t class)
     const conditioned *given = state->given;
     const double size = given->blocks->times[class];
     const double mean = levy_hazard(given->intensity, size, given->x);
-    const double scale = fmax(levy_hazard(given->intensity, size + 1, given->x) - mean, 1e-9 * mean);
+    const double scale =
+        fmax(levy_hazard(given->intensity, size + 1, given->x) - mean, 1e-9 * mean);
     const double shape = given->blocks->labels[class] * mean / scale;
     return add_block(state, scale * exp(polya_random_log_gamma(state->rng, shape)));
 }
@@ -132,7 +133,8 @@ static polya_status start(urn *state, double pooled_from)
 {
     const polya_spectrum *blocks = state->given->blocks;
     for (size_t j = 0; j < blocks->size; j++)
-        POLYA_TRY(blocks->labels[j] < pooled_from ? add_class(state, j) : add_class_as_one(state, j));
+        POLYA_TRY(blocks->labels[j] < pooled_from ? add_class(state, j)
+                                                  : add_class_as_one(state, j));
     return begin_era(state);
 }
 
@@ -182,7 +184,8 @@ polya_status levy_seat(const levy_posterior *posterior, polya_rng *rng, size_t c
         return levy_seat(&(levy_posterior){posterior->intensity, &first_member}, rng, count - 1,
                          seats + 1);
     }
-    POLYA_TRY(polya_check_memory(16 * posterior->blocks->k, "an urn with a jump for each label seen"));
+    POLYA_TRY(
+        polya_check_memory(16 * posterior->blocks->k, "an urn with a jump for each label seen"));
     double x;
     OWNED_CONDITIONED given = {0};
     OWNED_URN state = {&given, rng};

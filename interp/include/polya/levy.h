@@ -129,7 +129,8 @@ extern const polya_partition_rule polya_normalized_rule;
 extern const polya_partition_rule polya_normalized_gibbs_rule;
 
 /* A partition rule's `expect`, for the normalised CRM with this intensity. */
-polya_status polya_normalized_expect(const polya_intensity *intensity, const polya_spectrum *blocks, double more, double *opened, double *discovery);
+polya_status polya_normalized_expect(const polya_intensity *intensity, const polya_spectrum *blocks,
+                                     double more, double *opened, double *discovery);
 
 /* The intensity of a model with that interface, to be released even on failure. */
 polya_status polya_intensity_of(const polya_model *model, polya_intensity **intensity);

@@ -214,6 +214,10 @@ Test(rule, a_prior_not_of_gibbs_type_is_forecast_by_simulation)
     }
     cr_assert_float_eq(expected_new(slow, MORE), mean, 0.15);
     cr_assert_float_eq(expected_new(quick, MORE), mean, 0.15);
+    polya_estimate estimate;
+    cr_assert_eq(polya_species_estimate_new(quick, MORE, &estimate), POLYA_OK);
+    cr_assert_float_eq(estimate.value, mean, 4 * estimate.error);
+    cr_assert(estimate.error < 0.05);
     cr_assert_eq(polya_species_expected(slow, 1e4, &mean), POLYA_LIMIT);
 }
 

@@ -63,9 +63,59 @@ check.test("samples follow the partition probabilities", function()
   end
   for k = 1, 4 do chi_square = chi_square + (seen[k] - want[k]) ^ 2 / want[k] end
   check.within(chi_square, 0, 21.1) -- the 99.99% point
-  local half = crm.gengamma{alpha = 1, sigma = 0.5}
-  local forecast = (half + half):normalized():update(data):expected_new(20)
-  check.within(forecast, 6.44055704809, 0.17) -- four standard errors of the simulation
+end)
+
+-- A sum hides from polya that its partitions are of Gibbs type.
+local function disguised(alpha, sigma)
+  local half = crm.gengamma{alpha = alpha / 2, sigma = sigma}
+  return (half + half):normalized()
+end
+
+check.test("the mean number of new values is exact, at any size", function()
+  for _, seen in ipairs{tally{}, data, tally.counts{1e6, 50, 1}} do
+    for _, case in ipairs{{2, 0, 1e12}, {1e-3, 0, 1e4}, {0.1, 0.9, 1500}} do
+      local alpha, sigma, far = table.unpack(case)
+      local ours = disguised(alpha, sigma):update(seen)
+      local exact = (sigma == 0 and dp{alpha = alpha} or ngg{alpha = alpha, sigma = sigma})
+        :update(seen)
+      for _, more in ipairs{1, 3, 30, far} do
+        check.close(ours:expected_new(more), exact:expected_new(more), 1e-9, tostring(exact))
+        check.close(ours:discovery(more), exact:discovery(more), 1e-9, tostring(exact))
+      end
+    end
+  end
+  local clusters = 0
+  for _, shape in ipairs(shapes) do
+    clusters = clusters + #shape[1] * chance(beta:normalized(), shape)
+  end
+  check.close(beta:normalized():expected_new(4), clusters, 1e-9)
+  check.equal(beta:normalized():expected_new_error(4), 0)
+end)
+
+check.test("the simulated law of new values follows the exact one", function()
+  for _, seen in ipairs{tally{}, data, tally.spectrum{[1] = 300, [2] = 120, [9] = 3}} do
+    local ours = disguised(2, 0.5):update(seen):new_law(60)
+    local exact = ngg{alpha = 2, sigma = 0.5}:update(seen):new_law(60)
+    check.equal(ours.method, "simulated")
+    for count = 0, 60 do check.within(ours:cdf(count), exact:cdf(count), 0.03) end
+  end
+  local long = beta:normalized():update(data)
+  local counts = long:new_law(1e5)
+  check.within(counts:mean(), long:expected_new(1e5), 4 * counts:sd() / 63)
+  check.fails("up to 100000 new clusters", long.new_law, long, 1e15)
+end)
+
+check.test("a few draws from among many values follow the predictive law", function()
+  local seen = tally.spectrum{[1] = 60, [40] = 1}
+  for _, mu in ipairs{beta, crm.inverse_gaussian{alpha = 20}} do
+    local model, runs, new, common = mu:normalized():update(seen), 1500, 0, 0
+    for _ = 1, runs do
+      local label = model:sample(1)[1]
+      new, common = new + (label > 61 and 1 or 0), common + (label == 61 and 1 or 0)
+    end
+    check.within(new / runs, model:discovery(), 0.05)
+    check.within(common / runs, model:predict():pdf(61), 0.05)
+  end
 end)
 
 check.test("fit chooses the CRM's parameters", function()
