@@ -129,6 +129,23 @@ local function verdict(ranking, forecasts, more)
   return text .. " No other plausible prior expects a number outside that range."
 end
 
+---The best of several priors may still fit badly. Its forecasts are ruled by the traits that one
+---index alone holds, whose number is Poisson with n times the mean that index n adds.
+---@param ranking any
+---@param data any
+---@return string?
+local function misfit(ranking, data)
+  local prior, holders, seen = ranking:posterior():prior(), data:holders(), 0
+  for t = 1, #holders do seen = seen + (holders[t] == 1 and 1 or 0) end
+  local mean = data.n * (prior:expected_new(data.n) - prior:expected_new(data.n - 1))
+  local alone = law.poisson(math.max(mean, 1e-12))
+  local low, high = alone:quantile(0.025), alone:quantile(0.975)
+  if seen >= low and seen <= high then return nil end
+  return ("Even %s fits the rare traits badly: it expects %d to %d that one index alone holds, and "
+    .. "the data have %d. Its forecasts are likely too %s.")
+    :format(ranking.model[1], low, high, seen, seen < low and "high" or "low")
+end
+
 ---@param ranking any
 ---@param more integer
 ---@return table
@@ -176,6 +193,8 @@ local function analyse(data, kind, more, report)
   report:table(kind .. "-forecasts", forecasts)
   report:finding(("For the %s: %s %s")
     :format(kind, ranking:finding(), verdict(ranking, forecasts, more)))
+  local doubt = misfit(ranking, data)
+  if doubt then report:finding(doubt) end
   report:table(kind .. "-chances", chances, { show = #chances <= MOST_LISTED })
   report:figure(kind .. "-growth", draw_growth(ranking, more))
   report:figure(kind .. "-degrees", draw_degrees(ranking, data), { show = false })
@@ -213,12 +232,14 @@ job.run({
     { "transpose", help = "each row is a trait, and each column an index" },
     { "ignore", value = "NAMES", type = "list", help = "columns that are not counts" },
     { "missing-is-zero", help = "an empty cell is a count of 0" },
+    { "presence", help = "any value above 0 is a presence, as for cover or biomass" },
     { "more", value = "N", type = "integer", min = 1, max = 1e12,
       help = "further indices to predict for; by default as many again" },
   },
   exclusive = { { "trait", "transpose" }, { "trait", "ignore" } },
 }, arg, function(options, report)
   local data, layout = read(options)
+  if options.presence then data = data:presence() end
   report:text(("Read %s: n = %d indices, k = %d traits and %d memberships.")
     :format(layout, data.n, data.k, data.memberships))
   report:values { n = data.n, k = data.k, memberships = data.memberships }

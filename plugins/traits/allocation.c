@@ -72,7 +72,8 @@ static polya_status merge_repeats(allocation *made, size_t *latest)
             }
         }
         rows->starts[i + 1] = kept;
-        POLYA_TRY(polya_poll(0, 0));
+        if (i % ROWS_PER_POLL == 0)
+            POLYA_TRY(polya_poll(0, 0));
     }
     made->has_counts = has_counts || kept < next;
     return POLYA_OK;

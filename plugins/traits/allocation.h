@@ -8,6 +8,8 @@
 
 #define MOST_MULTIPLICITY 4e9
 
+enum { ROWS_PER_POLL = 256 };
+
 /* In a row, `place` is a trait; in a column, an index. Both count from 0. */
 typedef struct membership {
     uint32_t place, count;

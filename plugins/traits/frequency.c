@@ -221,5 +221,7 @@ const polya_family traits_frequency = {
     .init = init,
     .observe = record_observe,
     .log_evidence = frequency_log_evidence,
+    .predict = frequency_predict,
     .sample = frequency_sample,
+    .draw = frequency_draw,
 };

@@ -25,6 +25,12 @@ polya_status frequency_posterior(const polya_model *model, matching **sums);
 polya_status frequency_log_evidence(const polya_model *model, polya_estimate *evidence);
 polya_status frequency_sample(const polya_model *model, const polya_request *request,
                               polya_value *result);
+polya_status frequency_predict(const polya_model *model, const polya_request *request,
+                               polya_value *result);
+polya_status frequency_draw(const polya_model *model, const polya_request *request,
+                            polya_value *result);
+/* Starts a draft with one matching, drawn from the posterior. */
+polya_status frequency_match(const polya_model *model, polya_rng *rng, draft *sample);
 traits_function frequency_expected_new;
 
 #endif

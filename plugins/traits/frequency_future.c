@@ -1,5 +1,6 @@
-/* The further indices of a frequency model: samples, and the new traits to expect. */
+/* The further indices of a frequency model: predictions, draws and samples. */
 #include "frequency.h"
+#include "outlook.h"
 #include "sample.h"
 
 /* For one index: the chance of each regular trait, and the mean number of dust traits. */
@@ -20,7 +21,7 @@ static polya_status one_index(const frequency_law *law, double *chances, double 
     for (size_t a = 0; a < law->outcomes->count; a++) {
         const matching *sums = law->outcomes->items[a].object;
         if (law->chances[a] > 0)
-            POLYA_TRY(matching_add_chances(sums, law->chances[a], chances));
+            POLYA_TRY(matching_add_chances(sums, law->chances[a], chances, NULL, NULL));
         *dust += law->chances[a] * (double)sums->observed;
     }
     for (size_t k = 0; k < rates->regular; k++)
@@ -29,20 +30,57 @@ static polya_status one_index(const frequency_law *law, double *chances, double 
     return POLYA_OK;
 }
 
+/* Traits of one kind are equally likely to be any regular trait. */
+static polya_status look_ahead(const polya_model *model, outlook *ahead)
+{
+    const frequency_law *law = record_law(model);
+    POLYA_OWNED matching *sums = NULL;
+    double by_kind[MOST_KINDS] = {0};
+    POLYA_TRY(outlook_start(ahead, model, law->rates.regular));
+    POLYA_TRY(one_index(law, ahead->chances, &ahead->dust));
+    POLYA_TRY(frequency_posterior(model, &sums));
+    POLYA_TRY(matching_add_chances(sums, 1, ahead->seen, ahead->chances, by_kind));
+    for (size_t t = 0; t < sums->observed; t++)
+        ahead->again[t] = by_kind[sums->kind_of[t]] / (double)sums->kinds[sums->kind_of[t]].copies;
+    return POLYA_OK;
+}
+
 polya_status frequency_expected_new(void *self, const polya_value *args, polya_value *result)
 {
-    const frequency_law *law = record_law(self);
-    const size_t regular = law->rates.regular;
-    POLYA_SCRATCH double *chances = polya_alloc_zeroed(regular, sizeof *chances);
-    POLYA_SCRATCH double *seen = polya_alloc_zeroed(regular, sizeof *seen);
-    POLYA_OWNED matching *sums = NULL;
-    POLYA_NEED(chances && seen);
-    double dust;
-    POLYA_TRY(one_index(law, chances, &dust));
-    POLYA_TRY(frequency_posterior(self, &sums));
-    POLYA_TRY(matching_add_chances(sums, 1, seen));
-    *result = polya_number(expected_unseen(chances, seen, regular, dust, args[0].number));
+    OWNED_OUTLOOK ahead = {0};
+    POLYA_TRY(look_ahead(self, &ahead));
+    *result = polya_number(outlook_expected_new(&ahead, args[0].number));
     return POLYA_OK;
+}
+
+polya_status frequency_predict(const polya_model *model, const polya_request *request,
+                               polya_value *result)
+{
+    OWNED_OUTLOOK ahead = {0};
+    POLYA_TRY(look_ahead(model, &ahead));
+    return outlook_predict(&ahead, model, result);
+}
+
+polya_status frequency_match(const polya_model *model, polya_rng *rng, draft *sample)
+{
+    const frequency_law *law = record_law(model);
+    POLYA_TRY(draft_start(sample, law->rates.regular));
+    if (model->n == 0)
+        return POLYA_OK;
+    POLYA_OWNED matching *sums = NULL;
+    POLYA_TRY(frequency_posterior(model, &sums));
+    return matching_draw(sums, rng, sample->owners);
+}
+
+polya_status frequency_draw(const polya_model *model, const polya_request *request,
+                            polya_value *result)
+{
+    OWNED_OUTLOOK ahead = {0};
+    OWNED_DRAFT matched = {0};
+    POLYA_TRY(frequency_match(model, request->rng, &matched));
+    POLYA_TRY(outlook_start(&ahead, model, matched.regular));
+    POLYA_TRY(one_index(record_law(model), ahead.chances, &ahead.dust));
+    return draft_measure(&matched, model, ahead.chances, ahead.dust, NULL, result);
 }
 
 static polya_status add_regular(draft *sample, const frequencies *rates, size_t k, double n,
@@ -107,12 +145,7 @@ polya_status frequency_sample(const polya_model *model, const polya_request *req
     const frequency_law *law = record_law(model);
     const double n = (double)request->count;
     OWNED_DRAFT sample = {0};
-    POLYA_OWNED matching *sums = NULL;
-    POLYA_TRY(draft_start(&sample, law->rates.regular));
-    if (model->n > 0) {
-        POLYA_TRY(frequency_posterior(model, &sums));
-        POLYA_TRY(matching_draw(sums, request->rng, sample.owners));
-    }
+    POLYA_TRY(frequency_match(model, request->rng, &sample));
     POLYA_TRY(law->outcomes ? check_sample_size(n, 2 * n, 0)
                             : add_free(&sample, &law->rates, request->count, request->rng));
     for (size_t i = 0; law->outcomes && i < request->count; i++) {

@@ -1,10 +1,12 @@
 /* Edge-exchangeable multigraphs: indices are edges, and traits are vertices. */
+#include "graph.h"
+
 #include "frequency.h"
 #include "polya/levy.h"
-#include "polya/species.h"
+#include "polya/partition.h"
 #include "sample.h"
 
-enum { WEIGHTS, LOOPS, MOST_DRAWS_PER_EDGE = 100, SPARE_DRAWS = 1000000 };
+enum { WEIGHTS, LOOPS };
 
 static bool is_random(const polya_model *model)
 {
@@ -33,7 +35,6 @@ static polya_status init_given(polya_model *model, const polya_array *weights, b
     return status;
 }
 
-/* The law in the record is then the partition prior of the edges' ends. */
 static polya_status init_random(polya_model *model, polya_model *weights)
 {
     const polya_family *normalized = polya_find_family("crm.normalized");
@@ -63,142 +64,54 @@ static polya_status init(polya_model *model)
 static polya_status observe(polya_model *model, const polya_value *data)
 {
     if (is_random(model) && !model->params[LOOPS].flag)
-        return POLYA_FAIL(POLYA_UNDEFINED, "with random weights, only a graph with loops = true "
-                                           "has an exact evidence and can learn");
+        return POLYA_FAIL(POLYA_UNDEFINED,
+                          "with random weights, give loops = true: without loops, each edge's "
+                          "chance is divided by a random sum, and the evidence has no exact form");
     return record_observe(model, data);
-}
-
-static polya_status observe_ends(polya_model *ends, polya_value labels)
-{
-    polya_value data[POLYA_MAX_PARAMS] = {0};
-    polya_status status = POLYA_OK;
-    for (size_t i = 0; ends->family->data[i].name && status == POLYA_OK; i++)
-        status = polya_check(&ends->family->data[i], i == 0 ? labels : (polya_value){0}, &data[i]);
-    if (status == POLYA_OK)
-        status = polya_model_observe(ends, data);
-    polya_values_clear(data, POLYA_MAX_PARAMS);
-    return status;
-}
-
-/* The partition prior given the ends seen, as labels 1 to k; POLYA_UNDEFINED if it is no graph. */
-static polya_status ends_given(const polya_model *model, const allocation *seen, polya_model **ends)
-{
-    POLYA_OWNED polya_array *labels = polya_array_new(2 * seen->n);
-    POLYA_NEED(labels);
-    for (size_t i = 0; i < seen->n; i++) {
-        const line edge = line_of(&seen->rows, i);
-        if (edge.length == 0 || edge.length > 2 || edge.items[0].count * edge.length != 2 ||
-            edge.items[edge.length - 1].count != edge.items[0].count)
-            return IMPOSSIBLE_DATA;
-        labels->values[2 * i] = (double)edge.items[0].place + 1;
-        labels->values[2 * i + 1] = (double)edge.items[edge.length - 1].place + 1;
-    }
-    POLYA_TRY(polya_model_clone(record_law(model), ends));
-    return seen->n > 0 ? observe_ends(*ends, polya_wrap(labels)) : POLYA_OK;
 }
 
 static polya_status log_evidence(const polya_model *model, polya_estimate *evidence)
 {
-    if (!is_random(model))
-        return frequency_log_evidence(model, evidence);
-    POLYA_OWNED_VALUE seen = {0};
-    POLYA_OWNED polya_model *ends = NULL;
-    POLYA_TRY(record_seen(model, &seen));
-    const polya_status status = ends_given(model, seen.object, &ends);
-    evidence->value = -INFINITY;
-    if (status != POLYA_OK)
-        return status == POLYA_UNDEFINED && !ends ? POLYA_OK : status;
-    double log_copies;
-    POLYA_TRY(polya_model_log_evidence(ends, evidence));
-    POLYA_TRY(allocation_log_copies(seen.object, &log_copies));
-    /* An edge that is no loop has two directions. */
-    evidence->value +=
-        ((double)allocation_memberships(seen.object) - model->n) * M_LN2 - log_copies;
-    return POLYA_OK;
+    return (is_random(model) ? random_graph_log_evidence : frequency_log_evidence)(model, evidence);
 }
 
-static polya_status add_edges(draft *sample, polya_value ends, bool loops, size_t wanted,
-                              size_t *edges, polya_dictionary *vertices)
+static polya_status predict(const polya_model *model, const polya_request *request,
+                            polya_value *result)
 {
-    const polya_sequence *list = polya_sequence_of(ends);
-    for (size_t j = 0; j + 1 < list->count(ends.object) && *edges < wanted; j += 2) {
-        uint32_t pair[2];
-        for (size_t side = 0; side < 2; side++) {
-            POLYA_OWNED_VALUE label = {0};
-            POLYA_TRY(list->item(ends.object, j + side, &label));
-            POLYA_TRY(polya_dictionary_add(vertices, label, &pair[side]));
-        }
-        if (pair[0] != pair[1] || loops) {
-            POLYA_TRY(cells_add(&sample->cells, *edges, pair[0], 1));
-            POLYA_TRY(cells_add(&sample->cells, (*edges)++, pair[1], 1));
-        }
-        POLYA_TRY(polya_poll(0, 0));
-    }
-    return POLYA_OK;
-}
-
-/* Given the weights the ends are independent, so dropping the loops of one urn is exact. */
-static polya_status run_urn(draft *sample, polya_model *ends, bool loops,
-                            const polya_request *request, polya_dictionary *vertices)
-{
-    size_t edges = 0, drawn = 0;
-    while (edges < request->count) {
-        if (drawn > MOST_DRAWS_PER_EDGE * edges + SPARE_DRAWS)
-            return POLYA_FAIL(
-                POLYA_LIMIT,
-                "one vertex drew nearly all the weight: only %zu of %zu edges were not loops",
-                edges, drawn);
-        const double per_edge = (double)(drawn + 1) / (double)(edges + 1);
-        const double missing = (double)(request->count - edges);
-        const size_t pairs = (size_t)fmin(ceil(missing * per_edge * (loops ? 1 : 1.05)),
-                                          fmax(2 * missing, 2 * (double)drawn));
-        POLYA_OWNED_VALUE batch = {0};
-        POLYA_TRY(
-            ends->family->sample(ends, &(polya_request){2 * pairs, .rng = request->rng}, &batch));
-        POLYA_TRY(add_edges(sample, batch, loops, request->count, &edges, vertices));
-        drawn += pairs;
-        if (edges < request->count)
-            POLYA_TRY(observe_ends(ends, batch));
-    }
-    return POLYA_OK;
+    return is_random(model) ? random_graph_predict(model, result)
+                            : frequency_predict(model, request, result);
 }
 
 static polya_status sample_graph(const polya_model *model, const polya_request *request,
                                  polya_value *result)
 {
-    if (!is_random(model))
-        return frequency_sample(model, request, result);
-    POLYA_OWNED_VALUE seen = {0};
-    POLYA_OWNED polya_model *ends = NULL;
-    POLYA_OWNED_DICTIONARY vertices = {0};
+    if (is_random(model))
+        return random_graph_sample(model, request, result);
     OWNED_DRAFT sample = {0};
-    POLYA_TRY(check_sample_size((double)request->count, 3 * (double)request->count, 0));
-    POLYA_TRY(record_seen(model, &seen));
-    POLYA_TRY(ends_given(model, seen.object, &ends));
-    const size_t known = ((const allocation *)seen.object)->k;
-    for (uint32_t t = 0, place; t < known; t++)
-        POLYA_TRY(polya_dictionary_add(&vertices, polya_integer(t + 1), &place));
-    POLYA_TRY(run_urn(&sample, ends, model->params[LOOPS].flag, request, &vertices));
-    POLYA_TRY(draft_start(&sample, vertices.count));
-    for (uint32_t t = 0; t < known; t++)
-        sample.owners[t] = t;
+    POLYA_TRY(check_sample_size((double)request->count, 2 * (double)request->count, 0));
+    POLYA_TRY(frequency_match(model, request->rng, &sample));
+    POLYA_TRY(draw_edges(model->params[WEIGHTS].object, model->params[LOOPS].flag, request->count,
+                         request->rng, &sample.cells));
     return draft_finish(&sample, model, request->count, NULL, result);
+}
+
+static polya_status draw(const polya_model *model, const polya_request *request,
+                         polya_value *result)
+{
+    if (is_random(model))
+        return random_graph_draw(model, request, result);
+    OWNED_DRAFT matched = {0};
+    POLYA_TRY(frequency_match(model, request->rng, &matched));
+    return draft_measure(&matched, model, polya_points_of(model->params[WEIGHTS]).values, 0, NULL,
+                         result);
 }
 
 static polya_status expected_new(void *self, const polya_value *args, polya_value *result)
 {
-    const polya_model *model = self;
-    if (!is_random(model))
+    if (!is_random(self))
         return frequency_expected_new(self, args, result);
-    if (!model->params[LOOPS].flag)
-        return POLYA_FAIL(POLYA_UNDEFINED, "with random weights this is known only for loops = "
-                                           "true; count the vertices of samples instead");
-    POLYA_OWNED_VALUE seen = {0};
-    POLYA_OWNED polya_model *ends = NULL;
-    POLYA_TRY(record_seen(model, &seen));
-    POLYA_TRY(ends_given(model, seen.object, &ends));
     *result = polya_number(0);
-    return polya_species_expected(ends, 2 * args[0].number, &result->number);
+    return random_graph_expected_new(self, args[0].number, &result->number);
 }
 
 static polya_status check_fit(const polya_model *posterior)
@@ -207,7 +120,7 @@ static polya_status check_fit(const polya_model *posterior)
         return POLYA_FAIL(
             POLYA_UNDEFINED,
             "given weights are not fitted; use update, or draw the weights from a CRM");
-    return POLYA_OK;
+    return random_graph_check_fit(posterior);
 }
 
 static const polya_function methods[] = {
@@ -230,7 +143,7 @@ const polya_family traits_graph = {
          "Indices are edges, and traits are vertices. Given weights make a constrained "
          "traits.frequency, with its limit on the evidence. Random weights are never truncated; "
          "with them the model learns, and `fit` chooses their parameters, only if loops are "
-         "allowed.",
+         "allowed. `draw` gives the weights, which if random sum to 1.",
          "P(edge {i, j}) is in proportion to w_i w_j, and P(loop at i) to w_i^2 / 2",
          "local triangle = traits.from_edges({1, 2, 3}, {2, 3, 1})\n"
          "print(math.exp(traits.graph{weights = {1, 2, 3, 5}}:update(triangle):log_evidence()))\n"
@@ -245,5 +158,7 @@ const polya_family traits_graph = {
     .observe = observe,
     .log_evidence = log_evidence,
     .check_fit = check_fit,
+    .predict = predict,
     .sample = sample_graph,
+    .draw = draw,
 };

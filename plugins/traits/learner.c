@@ -1,4 +1,5 @@
-/* The verbs that all priors on a CRM share, but for sampling and prediction. */
+/* The verbs that all priors on a CRM share, but for sampling. */
+#include "prediction.h"
 #include "process.h"
 
 polya_status learner_init(polya_model *model, process prior)
@@ -132,6 +133,38 @@ polya_status learner_check_fit(const polya_model *posterior)
     if (state->seen->names.count == 0)
         return POLYA_FAIL(POLYA_UNDEFINED,
                           "no index holds a trait, so the evidence has no maximum");
+    /* All that presences say is how many traits have each number of holders, from 1 to n. */
+    if (sees_presences(state) && posterior->n < fmax((double)posterior->fitted, 2))
+        return POLYA_FAIL(POLYA_UNDEFINED,
+                          "there is no best fit: presences at %s, so many values fit equally well",
+                          posterior->n == 1 ? "a single index cannot show how traits are shared"
+                                            : "2 indices settle only 2 parameters");
+    const digest *spectrum;
+    POLYA_TRY(learner_digest(posterior, &spectrum));
+    if (posterior->fitted != 1 && spectrum->totals[spectrum->count - 1] == 1)
+        return POLYA_FAIL(POLYA_UNDEFINED,
+                          "there is no best fit, since no trait occurs twice: the evidence keeps "
+                          "rising toward a prior under which none ever does");
+    return POLYA_OK;
+}
+
+polya_status learner_predict(const polya_model *model, const polya_request *request,
+                             polya_value *result)
+{
+    const learner *state = model->state;
+    const process *prior = &state->prior;
+    const digest *spectrum;
+    POLYA_TRY(learner_digest(model, &spectrum));
+    POLYA_SCRATCH double *by_total = polya_alloc(spectrum->count, sizeof *by_total);
+    POLYA_NEED(by_total);
+    for (size_t j = 0; j < spectrum->count; j++)
+        by_total[j] = prior->scheme->chance(prior, spectrum->totals[j], model->n);
+    POLYA_TRY(prediction_new(&state->seen->names, result));
+    prediction *made = result->object;
+    made->independent = true;
+    for (size_t t = 0; t < made->names.count; t++)
+        made->chances->values[t] = by_total[digest_find(spectrum, state->seen->traits[t].total)];
+    made->expected_new = prior->scheme->expected_new(prior, model->n, 1);
     return POLYA_OK;
 }
 

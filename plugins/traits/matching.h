@@ -69,7 +69,11 @@ bool matching_step(const matching *sums, matching_walk *walk, polya_rng *rng);
 size_t matching_left(const matching *sums, size_t state, size_t kind);
 /* Sets the owner of each regular trait that a random matching uses. */
 polya_status matching_draw(const matching *sums, polya_rng *rng, uint32_t *owners);
-/* Adds `weight` times the chance that each regular trait is matched. */
-polya_status matching_add_chances(const matching *sums, double weight, double *chances);
+/*
+ * Adds `weight` times the chance that each regular trait is matched. If there are `values`, one for
+ * each regular trait, it adds to `by_kind` the mean of their sum over those matched with each kind.
+ */
+polya_status matching_add_chances(const matching *sums, double weight, double *chances,
+                                  const double *values, double *by_kind);
 
 #endif

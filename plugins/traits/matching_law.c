@@ -124,30 +124,37 @@ polya_status matching_draw(const matching *sums, polya_rng *rng, uint32_t *owner
     return POLYA_OK;
 }
 
-/* Moves a state's chance past regular trait k, and returns the part for which k is matched. */
-static double pass_on(const matching *sums, size_t k, size_t state, double *chances)
+/* Moves a state's chance past regular trait k, and adds the part that matches k with each kind. */
+static void pass_on(const matching *sums, size_t k, size_t state, double *chances, double *matched)
 {
-    double weights[MOST_KINDS + 1], shift, matched = 0;
+    double weights[MOST_KINDS + 1], shift;
     const double share = chances[state] / matching_choices(sums, k, state, weights, &shift);
     for (size_t c = 0; c < sums->kind_count; c++)
         if (weights[c] > 0) {
             chances[state + sums->kinds[c].stride] += share * weights[c];
-            matched += share * weights[c];
+            matched[c] += share * weights[c];
         }
     chances[state] = share * weights[sums->kind_count];
-    return matched;
 }
 
-polya_status matching_add_chances(const matching *sums, double weight, double *chances)
+polya_status matching_add_chances(const matching *sums, double weight, double *chances,
+                                  const double *values, double *by_kind)
 {
     POLYA_SCRATCH double *of_states = polya_alloc_zeroed(sums->states, sizeof *of_states);
     POLYA_NEED(of_states);
     of_states[0] = weight;
-    for (size_t k = 0; k < sums->regular; k++)
+    for (size_t k = 0; k < sums->regular; k++) {
+        double matched[MOST_KINDS] = {0};
         for (size_t state = sums->states; state-- > 0;) {
             if (of_states[state] > 0)
-                chances[k] += pass_on(sums, k, state, of_states);
+                pass_on(sums, k, state, of_states, matched);
             POLYA_TRY(polya_poll(0, 0));
         }
+        for (size_t c = 0; c < sums->kind_count; c++) {
+            chances[k] += matched[c];
+            if (values)
+                by_kind[c] += matched[c] * values[k];
+        }
+    }
     return POLYA_OK;
 }

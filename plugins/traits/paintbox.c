@@ -141,7 +141,7 @@ static polya_status require_table(const polya_model *model)
     if (function_of(model))
         return POLYA_FAIL(
             POLYA_UNDEFINED,
-            "a paintbox that is a function can only sample; give it a table of probabilities");
+            "a paintbox that is a function can only sample, since its probabilities are unknown; give it a table of them");
     return POLYA_OK;
 }
 
@@ -165,6 +165,12 @@ static polya_status log_evidence(const polya_model *model, polya_estimate *evide
     POLYA_TRY(ask(model, &query));
     evidence->value = query.log_probability;
     return POLYA_OK;
+}
+
+static polya_status ask_posterior(const polya_model *model, paintbox_query query)
+{
+    POLYA_TRY(ask(model, &query));
+    return isinf(query.log_probability) ? IMPOSSIBLE_DATA : POLYA_OK;
 }
 
 static size_t draw_outcome(const paintbox *box, polya_rng *rng)
@@ -216,33 +222,55 @@ static polya_status sample_paintbox(const polya_model *model, const polya_reques
     for (cell *each = sample.cells.items; each < sample.cells.items + sample.cells.count; each++)
         if (each->trait == DUST_TRAIT)
             each->trait = (uint32_t)(sample.regular + sample.dust++);
-    paintbox_query query = {.owners = sample.owners, .rng = request->rng};
     if (model->n > 0)
-        POLYA_TRY(ask(model, &query));
-    return isinf(query.log_probability)
-               ? IMPOSSIBLE_DATA
-               : draft_finish(&sample, model, request->count, names->keys, result);
+        POLYA_TRY(ask_posterior(model, (paintbox_query){.owners = sample.owners, .rng = request->rng}));
+    return draft_finish(&sample, model, request->count, names->keys, result);
+}
+
+static polya_status one_index(const polya_model *model, outlook *ahead)
+{
+    const paintbox *box = record_law(model);
+    POLYA_TRY(outlook_start(ahead, model, box->names.count));
+    for (size_t j = 0; j < box->cells.count; j++) {
+        const cell each = box->cells.items[j];
+        *(each.trait == DUST_TRAIT ? &ahead->dust : &ahead->chances[each.trait]) +=
+            box->cumulative[each.index + 1] - box->cumulative[each.index];
+    }
+    return POLYA_OK;
+}
+
+static polya_status look_ahead(const polya_model *model, outlook *ahead)
+{
+    POLYA_TRY(one_index(model, ahead));
+    return ask_posterior(model, (paintbox_query){.ahead = ahead});
 }
 
 static polya_status expected_new(void *self, const polya_value *args, polya_value *result)
 {
-    const paintbox *box = record_law(self);
-    const size_t regular = box->names.count;
-    POLYA_SCRATCH double *chances = polya_alloc_zeroed(regular + 1, sizeof *chances);
-    POLYA_SCRATCH double *seen = polya_alloc_zeroed(regular, sizeof *seen);
-    POLYA_NEED(chances && seen);
-    paintbox_query query = {.seen = seen};
-    POLYA_TRY(ask(self, &query));
-    if (isinf(query.log_probability))
-        return IMPOSSIBLE_DATA;
-    for (size_t j = 0; j < box->cells.count; j++) {
-        const cell each = box->cells.items[j];
-        chances[each.trait == DUST_TRAIT ? regular : each.trait] +=
-            box->cumulative[each.index + 1] - box->cumulative[each.index];
-    }
-    *result =
-        polya_number(expected_unseen(chances, seen, regular, chances[regular], args[0].number));
+    OWNED_OUTLOOK ahead = {0};
+    POLYA_TRY(look_ahead(self, &ahead));
+    *result = polya_number(outlook_expected_new(&ahead, args[0].number));
     return POLYA_OK;
+}
+
+static polya_status predict(const polya_model *model, const polya_request *request,
+                            polya_value *result)
+{
+    OWNED_OUTLOOK ahead = {0};
+    POLYA_TRY(look_ahead(model, &ahead));
+    return outlook_predict(&ahead, model, result);
+}
+
+static polya_status draw(const polya_model *model, const polya_request *request,
+                         polya_value *result)
+{
+    const paintbox *box = record_law(model);
+    OWNED_OUTLOOK ahead = {0};
+    OWNED_DRAFT matched = {0};
+    POLYA_TRY(one_index(model, &ahead));
+    POLYA_TRY(draft_start(&matched, ahead.regular));
+    POLYA_TRY(ask_posterior(model, (paintbox_query){.owners = matched.owners, .rng = request->rng}));
+    return draft_measure(&matched, model, ahead.chances, ahead.dust, box->names.keys, result);
 }
 
 #define MODEL                                                                                      \
@@ -278,5 +306,7 @@ const polya_family traits_paintbox = {
     .init = init,
     .observe = observe,
     .log_evidence = log_evidence,
+    .predict = predict,
     .sample = sample_paintbox,
+    .draw = draw,
 };

@@ -2,7 +2,7 @@
 #ifndef TRAITS_PAINTBOX_H
 #define TRAITS_PAINTBOX_H
 
-#include "record.h"
+#include "outlook.h"
 
 /* The `trait` of a cell that is one dust trait. */
 #define DUST_TRAIT POLYA_ABSENT
@@ -28,7 +28,7 @@ static inline polya_value paintbox_key(uint64_t sum)
 /* What to find while summing over the matchings of the traits seen with the regular ones. */
 typedef struct paintbox_query {
     double log_probability;
-    double *seen;     /* optional, zeroed: the chance that each regular trait has been seen */
+    outlook *ahead;   /* optional, with its `chances` set: gets `seen` and `again` */
     uint32_t *owners; /* optional, with `rng`: one matching, drawn from the posterior */
     polya_rng *rng;
 } paintbox_query;

@@ -38,12 +38,20 @@ static double log_weight(const search *work)
     return sum;
 }
 
+static void scale_outlook(const search *work, double factor)
+{
+    outlook *ahead = work->query->ahead;
+    for (size_t k = 0; ahead && k < work->regular; k++)
+        ahead->seen[k] *= factor;
+    for (size_t t = 0; ahead && t < work->count; t++)
+        ahead->again[t] *= factor;
+}
+
 static void rescale(search *work, double shift)
 {
     const double factor = exp(work->shift - shift);
     work->total *= factor;
-    for (size_t k = 0; work->query->seen && k < work->regular; k++)
-        work->query->seen[k] *= factor;
+    scale_outlook(work, factor);
     work->shift = shift;
 }
 
@@ -57,8 +65,11 @@ static void add_matching(search *work)
         rescale(work, log_term);
     const double term = exp(log_term - work->shift);
     work->total += term;
-    for (size_t k = 0; query->seen && k < work->regular; k++)
-        query->seen[k] += work->owners[k] != POLYA_ABSENT ? term : 0;
+    for (size_t k = 0; query->ahead && k < work->regular; k++)
+        if (work->owners[k] != POLYA_ABSENT) {
+            query->ahead->seen[k] += term;
+            query->ahead->again[work->owners[k]] += term * query->ahead->chances[k];
+        }
     if (query->owners && polya_random_uniform(query->rng) * work->total <= term)
         memcpy(query->owners, work->owners, work->regular * sizeof *work->owners);
 }
@@ -144,8 +155,7 @@ polya_status paintbox_sum(const paintbox *box, const allocation *seen, paintbox_
     POLYA_TRY(check_size(&work));
     POLYA_TRY(allocation_log_copies(seen, &log_copies));
     POLYA_TRY(extend(&work, 0, 0));
-    for (size_t k = 0; query->seen && k < work.regular; k++)
-        query->seen[k] /= work.total;
+    scale_outlook(&work, 1 / work.total);
     query->log_probability = work.shift + log(work.total) - log_copies;
     return POLYA_OK;
 }

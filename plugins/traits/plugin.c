@@ -115,7 +115,7 @@ POLYA_PLUGIN(traits, .summary = "Trait allocations: features, counts and graphs,
                                         &traits_frequency, &traits_paintbox, &traits_graph),
              .types = POLYA_TYPES(&allocation_type, &prediction_type),
              .metrics = POLYA_METRICS(&hamming_metric, &information_metric, &binder_metric,
-                                      &prediction_metric),
+                                      &prediction_metric, &chances_metric),
              .functions = functions,
              .extensions = POLYA_EXTENSIONS(
                  {.type = &allocation_type, .methods = allocation_exports},

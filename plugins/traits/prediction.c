@@ -1,33 +1,14 @@
 /* The law of which traits the next index holds. */
+#include "prediction.h"
+
 #include "polya/law.h"
-#include "process.h"
 
-typedef struct prediction {
-    polya_object object;
-    polya_dictionary names;
-    polya_array *chances;
-    double expected_new;
-} prediction;
-
-polya_status learner_predict(const polya_model *model, const polya_request *request,
-                             polya_value *result)
+polya_status prediction_new(const polya_dictionary *names, polya_value *result)
 {
-    const learner *state = model->state;
-    const process *prior = &state->prior;
-    const digest *spectrum;
-    POLYA_TRY(learner_digest(model, &spectrum));
-    POLYA_SCRATCH double *by_total = polya_alloc(spectrum->count, sizeof *by_total);
-    POLYA_NEED(by_total);
-    for (size_t j = 0; j < spectrum->count; j++)
-        by_total[j] = prior->scheme->chance(prior, spectrum->totals[j], model->n);
     prediction *made = polya_object_new(&prediction_type, sizeof *made);
     POLYA_TRY(polya_give(result, made));
-    POLYA_TRY(polya_dictionary_copy(&made->names, &state->seen->names));
-    POLYA_NEED(made->chances = polya_array_new(made->names.count));
-    for (size_t t = 0; t < made->names.count; t++)
-        made->chances->values[t] = by_total[digest_find(spectrum, state->seen->traits[t].total)];
-    made->expected_new = prior->scheme->expected_new(prior, model->n, 1);
-    return POLYA_OK;
+    POLYA_NEED(made->chances = polya_array_new(names->count));
+    return polya_dictionary_copy(&made->names, names);
 }
 
 static void destroy(void *object)
@@ -71,9 +52,26 @@ static polya_status chance(void *self, const polya_value *args, polya_value *res
 
 static polya_status new_traits(void *self, const polya_value *args, polya_value *result)
 {
+    const prediction *next = self;
+    if (!next->independent)
+        return POLYA_FAIL(POLYA_UNDEFINED,
+                          "this model's traits depend on each other, so only the mean number of "
+                          "new ones is known: use .expected_new, or count them in samples");
     polya_law *law;
-    POLYA_TRY(polya_law_poisson(((const prediction *)self)->expected_new, &law));
+    POLYA_TRY(polya_law_poisson(next->expected_new, &law));
     return polya_give(result, law);
+}
+
+static polya_status expected_new(void *self, const polya_value *args, polya_value *result)
+{
+    *result = polya_number(((const prediction *)self)->expected_new);
+    return POLYA_OK;
+}
+
+static polya_status independent(void *self, const polya_value *args, polya_value *result)
+{
+    *result = polya_flag(((const prediction *)self)->independent);
+    return POLYA_OK;
 }
 
 #define NEXT                                                                                       \
@@ -94,14 +92,27 @@ static const polya_function methods[] = {
      names,
      POLYA_PROPERTY},
     {"chances",
-     {"The chance of each known trait; they are independent.",
+     {"The chance of each known trait.",
       .example = NEXT "print(next_site.chances)"},
      NULL,
      "array",
      chances,
      POLYA_PROPERTY},
+    {"expected_new",
+     {"The mean number of new traits.", .example = NEXT "print(next_site.expected_new)"},
+     NULL,
+     "number",
+     expected_new,
+     POLYA_PROPERTY},
+    {"independent",
+     {"Whether the traits are independent, as under traits.ibp, .poisson and .negative_binomial.",
+      .example = NEXT "print(next_site.independent)"},
+     NULL,
+     "boolean",
+     independent,
+     POLYA_PROPERTY},
     {"new",
-     {"The law of the number of new traits, which is Poisson.",
+     {"The law of the number of new traits, which is Poisson; only if they are independent.",
       .example = NEXT "print(next_site.new:pdf(0))"},
      NULL,
      "law",
@@ -110,18 +121,20 @@ static const polya_function methods[] = {
     {0},
 };
 
-enum { NAMES, CHANCES, EXPECTED_NEW };
+enum { NAMES, CHANCES, EXPECTED_NEW, INDEPENDENT };
 
 static const polya_param state[] = {
     [NAMES] = {"names", .accepts = POLYA_LABELS},
     [CHANCES] = {"chances", .accepts = POLYA_ARRAY, .range = POLYA_BETWEEN(0, 1)},
     [EXPECTED_NEW] = {"expected_new", .accepts = POLYA_NUMBER, .range = POLYA_AT_LEAST(0)},
+    [INDEPENDENT] = {"independent", .accepts = POLYA_FLAG, .fallback = POLYA_DEFAULT_FLAG(true)},
     {0},
 };
 
 static polya_status write_prediction(const void *object, polya_value *fields)
 {
     fields[EXPECTED_NEW] = polya_number(((const prediction *)object)->expected_new);
+    fields[INDEPENDENT] = polya_flag(((const prediction *)object)->independent);
     POLYA_TRY(names((void *)object, NULL, &fields[NAMES]));
     return chances((void *)object, NULL, &fields[CHANCES]);
 }
@@ -134,6 +147,7 @@ static polya_status read_prediction(const polya_value *fields, uint32_t version,
     POLYA_TRY(names_from_labels(fields[NAMES].object, &made->names));
     made->chances = polya_retain(fields[CHANCES].object);
     made->expected_new = fields[EXPECTED_NEW].number;
+    made->independent = fields[INDEPENDENT].flag;
     if (made->chances->count != made->names.count)
         return POLYA_FAIL(POLYA_INVALID, "a prediction needs one chance for each name");
     return POLYA_OK;
@@ -159,7 +173,13 @@ static bool are_predictions(polya_value a, polya_value b)
     return polya_as(a, &prediction_type) && polya_as(b, &prediction_type);
 }
 
-/* Traits are independent, so each is coupled on its own. */
+static bool are_independent(polya_value a, polya_value b)
+{
+    return are_predictions(a, b) && ((const prediction *)a.object)->independent &&
+           ((const prediction *)b.object)->independent;
+}
+
+/* Where traits are independent, each can be coupled on its own, and this is the transport cost. */
 static polya_status measure(polya_value first, polya_value second,
                             const polya_distance_options *options, polya_distance *distance)
 {
@@ -179,12 +199,29 @@ static polya_status measure(polya_value first, polya_value second,
 const polya_metric prediction_metric = {
     .abi = POLYA_ABI(polya_metric),
     .name = "w1",
-    .between = "predictions of traits",
+    .between = "predictions of independent traits",
     .doc = {"In how many traits two predictions of the next index must differ, on average.",
-            "This is what \"predictive\" measures between trait models.",
+            "This is what \"predictive\" measures between trait models on a CRM.",
             "sum over known traits of |chance - other chance|, plus |mean new - other mean new|",
             "print(distance(traits.ibp{mass = 2}:predict(), traits.ibp{mass = 3}:predict()))"},
     .rank = POLYA_PREFERRED,
+    .axioms = POLYA_SYMMETRIC | POLYA_TRIANGLE,
+    .applies = are_independent,
+    .measure = measure,
+};
+
+const polya_metric chances_metric = {
+    .abi = POLYA_ABI(polya_metric),
+    .name = "chances",
+    .between = "predictions of traits",
+    .doc = {"How far apart two predictions put the chances of the traits, taken one at a time.",
+            "This is what \"predictive\" measures if either model has given traits or is a graph. It "
+            "is blind to how traits depend on each other, and so is a lower bound on the mean "
+            "number of traits in which the predictions must differ.",
+            "sum over known traits of |chance - other chance|, plus |mean new - other mean new|",
+            "print(distance(traits.frequency{theta = {0.5, 0.2}}:predict(), "
+            "traits.ibp{mass = 3}:predict()))"},
+    .rank = POLYA_FALLBACK,
     .axioms = POLYA_SYMMETRIC | POLYA_TRIANGLE,
     .applies = are_predictions,
     .measure = measure,

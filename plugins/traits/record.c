@@ -1,6 +1,7 @@
 /* Keeping the data of a model whose traits are given, and naming the traits of its samples. */
 #include "record.h"
 
+#include "polya/law.h"
 #include "sample.h"
 
 const polya_param record_data[] = {
@@ -91,13 +92,14 @@ polya_status draft_start(draft *sample, size_t regular)
     return POLYA_OK;
 }
 
-polya_status draft_finish(const draft *sample, const polya_model *model, size_t n,
-                          const polya_value *own_names, polya_value *result)
+/* Borrowed names, in a list that the caller frees. */
+static polya_value *name_traits(const draft *sample, const polya_dictionary *seen,
+                                const polya_value *own_names)
 {
-    const polya_dictionary *seen = &((const record *)model->state)->names;
     const size_t count = sample->regular + sample->dust;
-    POLYA_SCRATCH polya_value *names = polya_alloc(count, sizeof *names);
-    POLYA_NEED(names);
+    polya_value *names = polya_alloc(count, sizeof *names);
+    if (!names)
+        return NULL;
     double last = 0;
     for (size_t k = 0; k < sample->regular; k++) {
         names[k] = own_names ? own_names[k] : polya_integer((double)k + 1);
@@ -108,14 +110,41 @@ polya_status draft_finish(const draft *sample, const polya_model *model, size_t 
     }
     for (size_t k = sample->regular; k < count; k++)
         names[k] = fresh_name(seen, &last, -1);
-    return allocation_build(&sample->cells, n, names, count, result);
+    return names;
 }
 
-double expected_unseen(const double *chances, const double *seen, size_t regular, double dust,
-                       double more)
+polya_status draft_finish(const draft *sample, const polya_model *model, size_t n,
+                          const polya_value *own_names, polya_value *result)
 {
-    double sum = more * dust;
-    for (size_t k = 0; k < regular && more > 0; k++)
-        sum -= fmax(1 - seen[k], 0) * expm1(more * log1p(-fmin(chances[k], 1)));
-    return sum;
+    POLYA_SCRATCH polya_value *names = name_traits(sample, record_names(model), own_names);
+    POLYA_NEED(names);
+    return allocation_build(&sample->cells, n, names, sample->regular + sample->dust, result);
+}
+
+polya_status draft_measure(const draft *matched, const polya_model *model, const double *weights,
+                           double dust, const polya_value *own_names, polya_value *result)
+{
+    const polya_dictionary *seen = record_names(model);
+    POLYA_SCRATCH polya_value *names = name_traits(matched, seen, own_names);
+    POLYA_NEED(names);
+    size_t count = seen->count;
+    for (size_t k = 0; k < matched->regular; k++)
+        count += matched->owners[k] == POLYA_ABSENT;
+    polya_measure *measure = polya_measure_new(count, 1);
+    POLYA_TRY(polya_give(result, measure));
+    POLYA_NEED(measure->names = polya_table_new(count));
+    measure->left_out = dust;
+    for (size_t t = 0; t < count; t++) {
+        measure->atoms[t] = (double)t + 1;
+        measure->weights[t] = 0;
+        if (t < seen->count)
+            measure->names->items[t] = polya_value_retain(seen->keys[t]);
+    }
+    for (size_t k = 0, unseen = seen->count; k < matched->regular; k++) {
+        const size_t t = matched->owners[k] == POLYA_ABSENT ? unseen++ : matched->owners[k];
+        measure->weights[t] = weights[k];
+        if (t >= seen->count)
+            measure->names->items[t] = polya_value_retain(names[k]);
+    }
+    return POLYA_OK;
 }

@@ -16,6 +16,12 @@ static inline const void *record_law(const polya_model *model)
     return ((const record *)model->state)->law;
 }
 
+/* Of the traits seen, in order of appearance. */
+static inline const polya_dictionary *record_names(const polya_model *model)
+{
+    return &((const record *)model->state)->names;
+}
+
 /* Takes over the law, which is NULL if it could not be made. */
 polya_status record_init(polya_model *model, void *law);
 polya_status record_clone(polya_model *copy, const polya_model *model);
@@ -54,9 +60,12 @@ static inline polya_status draft_add_dust(draft *sample, size_t index, double co
 polya_status draft_finish(const draft *sample, const polya_model *model, size_t n,
                           const polya_value *own_names, polya_value *result);
 
-/* New traits in `more` indices, from each regular trait's chance per index and of being seen. */
-double expected_unseen(const double *chances, const double *seen, size_t regular, double dust,
-                       double more);
+/*
+ * The regular traits' weights as a measure on their names. The traits seen come first, and those
+ * of them that the draft takes for dust weigh 0.
+ */
+polya_status draft_measure(const draft *matched, const polya_model *model, const double *weights,
+                           double dust, const polya_value *own_names, polya_value *result);
 
 /* Chances that were meant to sum to 1 may miss it by this much. */
 #define ROUNDING 1e-12

@@ -52,9 +52,16 @@ static polya_status find_multiplicity(summary *seen, polya_value multiplicity, u
     return polya_dictionary_add(&seen->multiplicities, multiplicity, place);
 }
 
+/* Small, and in integers, since the common traits are added to at every index. */
+typedef struct holder_tally {
+    uint64_t holders, signature;
+} holder_tally;
+
 /* A batch's own tallies, by its own numbers for the traits, before the summary is touched. */
 typedef struct staging {
-    summary own;
+    holder_tally *traits;
+    double *repeats;    /* of each trait, its total less its holders */
+    summary own;        /* only its multiplicities */
     uint32_t *arrivals; /* the traits in order of appearance */
     size_t arrived;
     uint32_t *places; /* in the summary: of each arrival, then of each multiplicity */
@@ -63,38 +70,54 @@ typedef struct staging {
 static void free_staging(staging *staged)
 {
     destroy_summary(&staged->own);
+    polya_free(staged->traits);
+    polya_free(staged->repeats);
     polya_free(staged->arrivals);
     polya_free(staged->places);
 }
 
-static polya_status stage_row(staging *staged, line row, uint64_t index, bool presences)
+/* As if each count were 1. */
+static void stage_holders(staging *staged, line row, uint64_t index_hash)
 {
-    const uint64_t index_hash = polya_hash_mix(index);
-    trait_tally *traits = staged->own.traits;
+    holder_tally *traits = staged->traits;
     for (size_t j = 0; j < row.length; j++) {
-        const uint32_t count = presences ? 1 : row.items[j].count;
-        trait_tally *trait = &traits[row.items[j].place];
+        holder_tally *trait = &traits[row.items[j].place];
         if (trait->holders == 0)
             staged->arrivals[staged->arrived++] = row.items[j].place;
         trait->holders++;
-        trait->total += count;
-        trait->signature += scaled_hash(index_hash, count);
-        if (count > 1) {
-            uint32_t place;
-            POLYA_TRY(find_multiplicity(&staged->own, polya_integer(count), &place));
-            staged->own.occurrences[place]++;
-        }
+        trait->signature += scaled_hash(index_hash, 1);
     }
+}
+
+static polya_status stage_repeats(staging *staged, line row, uint64_t index_hash)
+{
+    for (const membership *here = row.items; here < row.items + row.length; here++)
+        if (here->count > 1) {
+            uint32_t place;
+            POLYA_TRY(find_multiplicity(&staged->own, polya_integer(here->count), &place));
+            staged->own.occurrences[place]++;
+            staged->repeats[here->place] += here->count - 1;
+            staged->traits[here->place].signature +=
+                scaled_hash(index_hash, here->count) - scaled_hash(index_hash, 1);
+        }
     return POLYA_OK;
 }
 
 static polya_status stage(staging *staged, const allocation *batch, double offset, bool presences)
 {
-    POLYA_NEED(staged->own.traits = polya_alloc_zeroed(batch->k, sizeof(trait_tally)));
+    POLYA_NEED(staged->traits = polya_alloc_zeroed(batch->k, sizeof *staged->traits));
+    POLYA_NEED(staged->repeats = polya_alloc_zeroed(batch->k, sizeof *staged->repeats));
     POLYA_NEED(staged->arrivals = polya_alloc(batch->k, sizeof *staged->arrivals));
+    const bool has_repeats = batch->has_counts && !presences;
+    const uint64_t first = (uint64_t)offset;
     for (size_t i = 0; i < batch->n; i++) {
-        POLYA_TRY(stage_row(staged, line_of(&batch->rows, i), (uint64_t)offset + i, presences));
-        POLYA_TRY(polya_poll((double)i, (double)batch->n));
+        const line row = line_of(&batch->rows, i);
+        const uint64_t index_hash = polya_hash_mix(first + i);
+        stage_holders(staged, row, index_hash);
+        if (has_repeats)
+            POLYA_TRY(stage_repeats(staged, row, index_hash));
+        if (i % ROWS_PER_POLL == 0)
+            POLYA_TRY(polya_poll((double)i, (double)batch->n));
     }
     const size_t places = batch->k + staged->own.multiplicities.count;
     POLYA_NEED(staged->places = polya_alloc(places, sizeof *staged->places));
@@ -121,10 +144,10 @@ static void commit(summary *seen, const staging *staged)
 {
     const uint32_t *place = staged->places;
     for (size_t t = 0; t < staged->arrived; t++) {
-        const trait_tally *added = &staged->own.traits[staged->arrivals[t]];
+        const holder_tally *added = &staged->traits[staged->arrivals[t]];
         trait_tally *trait = &seen->traits[*place++];
-        trait->holders += added->holders;
-        trait->total += added->total;
+        trait->holders += (double)added->holders;
+        trait->total += (double)added->holders + staged->repeats[staged->arrivals[t]];
         trait->signature += added->signature;
     }
     for (size_t j = 0; j < staged->own.multiplicities.count; j++)

@@ -7,7 +7,8 @@
 extern const polya_family traits_ibp, traits_negative_binomial, traits_poisson;
 extern const polya_family traits_frequency, traits_paintbox, traits_graph;
 extern const polya_type prediction_type;
-extern const polya_metric hamming_metric, information_metric, binder_metric, prediction_metric;
+extern const polya_metric hamming_metric, information_metric, binder_metric;
+extern const polya_metric prediction_metric, chances_metric;
 extern const polya_function allocation_exports[];
 
 typedef polya_status traits_function(void *self, const polya_value *args, polya_value *result);

@@ -27,12 +27,28 @@ end)
 
 check.test("wide, transposed and long tables give the same answers", function()
   local want = fits(run(WIDE))
+  check.equal(fits(run('"",oak,ash,elm,yew\n7,3,0,1,0\n2,1,1,0,0\n9,0,0,0,0\n4,2,0,0,5\n')), want)
   check.equal(fits(run("species,A,B,C,D\noak,3,1,0,2\nash,0,1,0,0\nelm,1,0,0,0\nyew,0,0,0,5\n",
     "--transpose")), want)
   check.equal(fits(run("s,t,n\nA,oak,3\nA,elm,1\nB,oak,1\nB,ash,1\nC,oak,0\nD,oak,2\nD,yew,5\n",
     "--index s --trait t --count n")), want)
   check.equal(fits(run((WIDE:gsub(",0", ",")), "--missing-is-zero")), want)
   check.equal(fits(run((WIDE:gsub("\n(%u)", function(id) return "\n" .. id:byte() end)))), want)
+end)
+
+check.test("cover is read as presence when asked", function()
+  local cover = WIDE:gsub("B,1", "B,0.25")
+  check.contains(run(cover), "--presence")
+  check.equal(fits(run(cover, "--presence")), fits(run((WIDE:gsub(",[2-9]", ",1")))))
+end)
+
+check.test("a winner that misses the rare traits is called out", function()
+  local path = check.scratch("even.csv")
+  seed(2)
+  traits.frequency { theta = array.fill(0.3, 60) }:sample(30):frame("wide"):write(path)
+  local output = run(check.read(path)):gsub("%s+", " ")
+  check.contains(output, "the data have 0. Its forecasts are likely too high")
+  assert(not run(WIDE):find("badly"))
 end)
 
 check.test("what is ambiguous or wrong is named", function()

@@ -89,7 +89,11 @@ function figures.prediction(prediction)
   for i = 1, math.min(#known, MOST_BARS) do
     x[i], y[i] = tostring(known.trait[i]), known.chance[i]
   end
-  x[#x + 1], y[#y + 1] = "(any new)", 1 - prediction.new:pdf(0)
+  if prediction.independent then
+    x[#x + 1], y[#y + 1] = "(any new)", 1 - prediction.new:pdf(0)
+  elseif #x == 0 then
+    core.raise("figure: no trait has been seen, so there are no chances to show")
+  end
   return { { "bars", x = x, y = y }, ylabel = "chance at the next index", yrange = { 0, 1 } }
 end
 

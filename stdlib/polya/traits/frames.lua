@@ -104,8 +104,8 @@ function frames.prediction(prediction)
   return frame {
     { "trait", core.select(prediction.names, order) },
     { "chance", core.select(prediction.chances, order), format = "%.4g" },
-    notes = { ("The number of new traits is Poisson, with mean %.4g.")
-      :format(prediction.new:mean()) },
+    notes = { ("The number of new traits %s mean %.4g.")
+      :format(prediction.independent and "is Poisson, with" or "has", prediction.expected_new) },
   }
 end
 

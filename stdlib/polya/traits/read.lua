@@ -36,6 +36,14 @@ local function is_text(column)
   return 2 * numbers <= #column
 end
 
+---R and pandas write the rows' names under an empty heading, which is read as "column1".
+---@param data any
+---@return boolean
+local function has_row_names(data)
+  local names = data:names()
+  return names[1] == "column1" and #names > 1 and names[2] ~= "column2"
+end
+
 ---The column that names the rows, if there is one.
 ---@param data any
 ---@param wanted? string
@@ -45,7 +53,7 @@ local function choose_names(data, wanted)
     return wanted ~= "none" and select(2, job.column(data, wanted, "--index")) or nil
   end
   local name, column = data:name_of(1), data:column(1)
-  if is_text(column) or is_among(name, ID_WORDS) then return name end
+  if is_text(column) or is_among(name, ID_WORDS) or has_row_names(data) then return name end
   for j, other in ipairs(data:names()) do
     if is_among(other, ID_WORDS) and is_text(data:column(j)) then return other end
   end
@@ -58,12 +66,12 @@ end
 ---@param data any
 ---@param name string
 ---@param column any
----@param missing_is_zero? boolean
+---@param options table
 ---@return any counts
-local function counts_in(data, name, column, missing_is_zero)
+local function counts_in(data, name, column, options)
   local missing = column:missing()
   if #missing > 0 and core.type(column) == "array" then
-    if not missing_is_zero then
+    if not options.missing_is_zero then
       job.fail(("line %d has no value for '%s'; if that means none were found, give "
         .. "--missing-is-zero"):format(data:line_of(missing[1]), name))
     end
@@ -76,11 +84,15 @@ local function counts_in(data, name, column, missing_is_zero)
     end
     column = job.numbers(data, name)
   end
+  if options.presence then
+    for row = 1, #column do column[row] = column[row] > 0 and 1 or column[row] end
+  end
   local excess = column % 1 + (column:abs() - column) -- NaN if infinite, and 0 for a count
   local row = excess:missing()[1] or excess:max() > 0 and excess:order()[#excess]
   if row then
-    job.fail(("line %d has %.15g for '%s', but a count is a whole number of at least 0")
-      :format(data:line_of(row), column[row], name))
+    job.fail(("line %d has %.15g for '%s', but a count is a whole number of at least 0%s")
+      :format(data:line_of(row), column[row], name,
+        column[row] > 0 and "; for cover or biomass, give --presence" or ""))
   end
   return column
 end
@@ -98,12 +110,13 @@ local function read_wide(data, options)
           .. "giving --index"):format(name, name))
       end
       names[#names + 1], columns[#columns + 1] =
-        name, counts_in(data, name, data:column(j), options.missing_is_zero)
+        name, counts_in(data, name, data:column(j), options)
     end
   end
   if #columns == 0 then job.fail("there is no column of counts") end
   local counts = core.matrix.from_columns(columns)
-  local named = index and (", named by '%s'"):format(index) or ""
+  local named = index == "column1" and ", named by the first column"
+    or index and (", named by '%s'"):format(index) or ""
   if not options.transpose then
     return core.traits.from_matrix(counts, names), "a row for each index" .. named
   end
@@ -121,7 +134,7 @@ local function read_long(data, options)
   local indices, names = job.column(data, options.index, "--index"),
     job.column(data, options.trait, "--trait")
   local count = options.count and data:name_of(tonumber(options.count) or options.count)
-  local counts = count and counts_in(data, count, data:column(count), options.missing_is_zero)
+  local counts = count and counts_in(data, count, data:column(count), options)
   return core.traits.from_columns(indices, names, counts),
     count and "a row for each index and trait"
       or "each row as one occurrence (--count names a column of counts)"

@@ -88,6 +88,76 @@ check.test("samplers follow the evidence", function()
     A { { 1 }, { 1 } }, 5000)
 end)
 
+check.test("edges follow the evidence wherever the weight lies", function()
+  support.check_sampler(traits.graph { weights = { 2, 0, 5, 1 }, loops = true }, 2,
+    A { { 1, 2 }, { 1 }, { 2 } }, 3000)
+  support.check_sampler(traits.graph { weights = { 1, 1e200, 0, 2, 3 } }, 3,
+    A { { 1, 2 }, { 1 }, { 2 } }, 3000)
+  check.equal(traits.graph { weights = { 0, 3 }, loops = true }:sample(2), A { { 1, 1, 2, 2 } })
+end)
+
+-- Every next index that holds known traits 1 to k, and at most `most` new ones, up to twice each.
+local function next_indices(k, most)
+  local found = {}
+  for code = 0, math.tointeger(3 ^ k) - 1 do
+    for ones = 0, most do
+      for twos = 0, most - ones do
+        local counts = {}
+        for t = 1, k do counts[t] = code // math.tointeger(3 ^ (t - 1)) % 3 end
+        for j = 1, ones + twos do counts[k + j] = j <= ones and 1 or 2 end
+        table.insert(found, counts)
+      end
+    end
+  end
+  return found
+end
+
+check.test("predictions are sums of ratios of evidences", function()
+  local path = A { { 1 }, { 1, 2, 3, 3 }, { 2 } }
+  for _, case in ipairs {
+    { traits.frequency { theta = THETA }, A { { 1, 2, 2 }, { 3 } } }, { CONSTRAINED, path },
+    { BOX, A { { 1, 1, 2 }, { 1 }, { 2, 2 } } }, { GRAPH, path:restrict(2) },
+    { traits.graph { weights = py { alpha = 1, sigma = 0.3 }, loops = true }, path },
+    { traits.graph { weights = crm.gengamma { alpha = 2, sigma = 0.5 }, loops = true }, path },
+  } do
+    local model, seen = table.unpack(case)
+    local chances, new, total = { 0, 0, 0 }, 0, 0
+    for _, counts in ipairs(next_indices(seen.k, 3)) do
+      local p = probability(model, seen:join(traits.from_matrix { counts }))
+        / probability(model, seen)
+      total, new = total + p, new + p * (#counts - seen.k)
+      for t = 1, seen.k do chances[t] = chances[t] + (counts[t] > 0 and p or 0) end
+    end
+    local prediction = support.round_trip(model:update(seen):predict())
+    check.close(total, 1, 1e-8, tostring(model))
+    check.within(prediction.expected_new, new, 1e-8, tostring(model))
+    for t = 1, seen.k do check.within(prediction:chance(t), chances[t], 1e-8, tostring(model)) end
+    check.equal(#prediction:frame(), seen.k)
+    check.fails("only the mean", function() return prediction.new end)
+    local apart = distance.detail(prediction, traits.ibp { mass = 9 }:predict())
+    check.equal(apart.metric, "chances")
+    check.close(apart.value, chances[1] + chances[2] + chances[3] + 9 - new, 1e-8)
+  end
+end)
+
+check.test("draws average to the predictions", function()
+  seed(5)
+  local seen = traits.from_labels { { "a", "a", "b" }, { "a", "c", "c" } }
+  for _, model in ipairs { DUSTY, BOX } do
+    local posterior, sum = model:update(seen), 0
+    for _ = 1, 2000 do sum = sum + posterior:draw():weights():slice(1, 3) / 2000 end
+    check.equal(posterior:draw():labels()[3], "c")
+    for t = 1, 3 do check.within(sum[t], posterior:predict().chances[t], 0.025) end
+  end
+  check.equal(GRAPH:draw():weights(), array { 1, 2, 3, 5 })
+  check.close(DUSTY:draw().left_out, 0.75, 1e-15)
+  local star = traits.from_edges({ "hub", "hub", "hub" }, { "x", "hub", "y" })
+  local graph, hub = traits.graph { weights = dp { alpha = 2 }, loops = true }:update(star), 0
+  for _ = 1, 500 do hub = hub + graph:draw():weights()[1] / 500 end
+  check.equal(graph:draw():labels()[1], "hub")
+  check.within(hub, 4 / (6 + 2), 0.03)
+end)
+
 check.test("without loops, two edges coincide as often as random weights say", function()
   seed(1)
   local weights, want, got = crm.gamma { alpha = 2 }, 0, 0
@@ -101,6 +171,7 @@ check.test("without loops, two edges coincide as often as random weights say", f
     got = got + (sample.k == 2 and 1 / 2000 or 0)
   end
   check.within(got, want, 0.045)
+  check.equal(graph:predict().expected_new, 2)
   check.fails("loops = true", graph.update, graph, A { { 1 }, { 1 } })
 end)
 
@@ -109,6 +180,7 @@ check.test("a graph's popularities can be fitted", function()
   local data = traits.graph { weights = py { alpha = 5, sigma = 0.6 }, loops = true }:sample(5000)
   local fitted = traits.graph { weights = py { alpha = 1, sigma = 0.2 }, loops = true }:fit(data)
   check.within(fitted.weights.sigma, 0.6, 0.07)
+  check.fails("no two edges meet", fitted.fit, fitted:prior(), A { { 1 }, { 1 }, { 2 }, { 2 } })
 end)
 
 check.test("a paintbox may be a function", function()
@@ -119,6 +191,8 @@ check.test("a paintbox may be a function", function()
   end }
   check.equal(box:sample(3), A { { 1, 2, 2, 3, 3, 3 }, { 1, 1 }, { 3, 3 } })
   check.fails("can only sample", box.update, box, A { { 1 } })
+  check.fails("can only sample", box.predict, box)
+  check.fails("can only sample", box.draw, box)
   check.fails("boom", box.sample, traits.paintbox { memberships = function() error "boom" end }, 1)
 end)
 

@@ -132,6 +132,8 @@ check.test("fit finds the parameters of a large sample", function()
   check.close(traits.negative_binomial { r = 2, mass = 1 }:fit(bursts).r, 0.5, 0.2)
   check.contains(traits.negative_binomial { r = 1,
     mass = 1 }:fit(data:restrict(30):presence()).note, "boundary r")
+  check.fails("a single index", buffet.fit, buffet:prior(), A { { 1 }, { 1 } })
+  check.fails("no trait occurs twice", buffet.fit, buffet:prior(), A { { 1 }, { 2 }, { 3 } })
   check.fails("no index holds a trait", buffet.fit, buffet:prior(), A({}, 3))
 end)
 
