@@ -46,7 +46,7 @@ end
 local function priors_for(data, particles)
   local function lengthscale() return #data.names > 1 and array.fill(1, #data.names) or 1 end
   local function matern(nu) return kernel.matern { nu = nu, lengthscale = lengthscale() } end
-  local rbf = kernel.rbf { lengthscale = lengthscale() }
+  local rbf = kernel.rbf { lengthscale = lengthscale() } ---@type any
   local spread = data.y:sd()
   return {
     ["GP linear"] = gp { kernel = kernel.linear {}, noise_sd = spread },
@@ -172,7 +172,7 @@ job.run({
   options = {
     { "x", value = "NAME[,NAME]", type = "list", required = true, help = "the columns of inputs" },
     { "y", value = "NAME", required = true, help = "the column of responses" },
-    { "rows", value = "N", type = "integer", min = 3, max = 3000, default = 400,
+    { "subset", value = "N", type = "integer", min = 3, max = 3000, default = 400,
       help = "of a longer file, how many random rows to use" },
     { "particles", value = "N", type = "integer", min = 16, max = 1e5,
       help = "more give the DDP a smaller Monte Carlo error" },
@@ -182,10 +182,10 @@ job.run({
   local n = #data.y
   report:text(("Read %d observations of %s against %s."):format(n, data.response,
     table.concat(data.names, ", ")))
-  if n > options.rows then
-    keep_random_rows(data, options.rows)
-    report:finding(("Only %d of the %d rows were used, chosen at random; --rows sets how many.")
-      :format(options.rows, n))
+  if n > options.subset then
+    keep_random_rows(data, options.subset)
+    report:finding(("Only %d of the %d rows were used, chosen at random; --subset sets how many.")
+      :format(options.subset, n))
   end
   report:values { n = n, used = #data.y }
 

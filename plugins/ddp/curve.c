@@ -38,9 +38,9 @@ static void tally(knot *at, bell sighting, int change)
 }
 
 /* Takes four columns at a time, so that v passes through the registers less often. */
-POLYA_VECTORIZED bell curve_solve(const curve *self, size_t first, double *restrict v)
+POLYA_VECTORIZED bell curve_solve(const curve *self, size_t first, size_t count, double *restrict v)
 {
-    const size_t count = self->count, stride = self->capacity;
+    const size_t stride = self->capacity;
     const double *inverses = self->inverses, *whitened = self->whitened;
     double mean = 0, squares = 0;
     size_t j = first;
@@ -75,9 +75,10 @@ static double at_least_jitter(double variance)
 /* At a site that is no knot. Leaves in `row` what the factor would gain. */
 static bell project(const curve *self, const double *correlations, double *row)
 {
-    for (size_t j = 0; j < self->count; j++)
+    const size_t count = self->count;
+    for (size_t j = 0; j < count; j++)
         row[j] = correlations[self->knots[j].site];
-    const bell explained = curve_solve(self, 0, row);
+    const bell explained = curve_solve(self, 0, count, row);
     return (bell){explained.mean, at_least_jitter(1 - explained.variance)};
 }
 
@@ -89,7 +90,8 @@ static bell forecast_at_knot(const curve *self, size_t index, const knot *instea
     double unit[DDP_MAX_SITES];
     memset(unit + index, 0, (self->count - index) * sizeof *unit);
     unit[index] = 1;
-    const bell sums = curve_solve(self, index, unit), held = pooled(&self->knots[index]);
+    const bell sums = curve_solve(self, index, self->count, unit),
+               held = pooled(&self->knots[index]);
     const bell others = {held.mean - sums.mean / sums.variance,
                          at_least_jitter(1 / sums.variance - held.variance)};
     return instead->noisy ? bell_update(others, pooled(instead)) : others;

@@ -40,10 +40,10 @@ polya_status curve_realise(curve *self, const copula *atoms, size_t site, polya_
                            double *score);
 
 /*
- * Solves L v = b in place, where b is 0 before `first`. Gives v's product with the whitened
- * sightings as the mean, and with itself as the variance.
+ * Solves L v = b in place, in `count` rows, where b is 0 before `first`. Gives v's product with the
+ * whitened sightings as the mean, and with itself as the variance.
  */
-bell curve_solve(const curve *self, size_t first, double *restrict v);
+bell curve_solve(const curve *self, size_t first, size_t count, double *restrict v);
 /* Of the knots' pooled sightings, less a constant for each knot. */
 double curve_log_density(const curve *self);
 

@@ -37,7 +37,7 @@ bell features_forecast(const curve *self, const copula *atoms, size_t site)
 {
     double row[DDP_MAX_SITES / SITES_PER_FEATURE];
     memcpy(row, atoms->features + site * atoms->rank, atoms->rank * sizeof *row);
-    return curve_solve(self, 0, row);
+    return curve_solve(self, 0, atoms->rank, row);
 }
 
 bell features_forecast_without(const curve *self, const copula *atoms, size_t site, bell sighting)

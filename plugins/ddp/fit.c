@@ -3,10 +3,11 @@
 
 #include <gsl/gsl_statistics_double.h>
 
+#include "polya/montecarlo.h"
 #include "verbs.h"
 
 enum { X, Y, OPTIONS };
-enum { SEARCH_PARTICLES = 32 };
+enum { SEARCH_PARTICLES = 32, SEARCH_ROWS = 150 };
 
 /* Length scales in units of the inputs' spread, and noise in units of the responses'. */
 static const double REACHES[] = {0.3, 1, 0.1}, NOISES[] = {0.15, 0.45};
@@ -18,6 +19,12 @@ static double spread_of(polya_points points, size_t axis)
     const double sd =
         points.count < 2 ? 0 : gsl_stats_sd(points.values + axis, points.dimension, points.count);
     return sd > 1e-100 ? sd : 1;
+}
+
+static bool has_kernel(const polya_value *params)
+{
+    return polya_as(params[ATOMS], &polya_model_type) ||
+           polya_as(params[WEIGHTS], &polya_model_type);
 }
 
 /* Sets the copula's numbers, and gives those after them. */
@@ -35,10 +42,8 @@ polya_status ddp_start(const polya_model *prior, const polya_value *data, size_t
 {
     const polya_points x = polya_points_of(data[X]);
     const polya_value *params = prior->params;
-    const bool has_kernel =
-        polya_as(params[ATOMS], &polya_model_type) || polya_as(params[WEIGHTS], &polya_model_type);
     const size_t noises = params[NOISE_SD].number > 0 ? POLYA_COUNT(NOISES) : 1;
-    if (attempt >= noises * (has_kernel ? POLYA_COUNT(REACHES) : 1))
+    if (attempt >= noises * (has_kernel(params) ? POLYA_COUNT(REACHES) : 1))
         return POLYA_OK;
     POLYA_SCRATCH double *at = polya_alloc(polya_model_coordinates(prior, NULL), sizeof *at);
     POLYA_SCRATCH double *spread = polya_alloc(x.dimension, sizeof *spread);
@@ -110,6 +115,29 @@ static polya_status make_scout(const polya_model *prior, const polya_value *args
     return polya_model_new(prior->family, params, scout);
 }
 
+/* A search makes dozens of runs, whose cost under a kernel grows as the cube of the rows. */
+static polya_status search(const polya_model *prior, const polya_model *scout,
+                           const polya_value *args, const polya_table *fixed, polya_model **best)
+{
+    const size_t count = polya_points_of(args[Y]).count;
+    if (count <= SEARCH_ROWS || !has_kernel(prior->params) ||
+        !polya_is_nil(prior->params[PARTICLES]) || polya_points_of(args[X]).count != count)
+        return polya_model_fit(scout, args, fixed, best);
+    POLYA_SCRATCH size_t *order = polya_alloc(count, sizeof *order);
+    POLYA_OWNED polya_table *some = polya_table_new(2);
+    POLYA_NEED(order && some);
+    polya_random_order(polya_rng_default(), order, count);
+    for (size_t i = X; i <= Y; i++)
+        POLYA_TRY(polya_select(args[i], order, SEARCH_ROWS, &some->items[i]));
+    POLYA_TRY(polya_model_fit(scout, some->items, fixed, best));
+    POLYA_OWNED polya_text *former = POLYA_STEAL((*best)->note);
+    char note[POLYA_MESSAGE_SIZE];
+    snprintf(note, sizeof note, "fitted on %d random rows%s%s", SEARCH_ROWS, former ? ", and " : "",
+             former ? former->bytes : "");
+    POLYA_NEED((*best)->note = polya_text_from(note));
+    return POLYA_OK;
+}
+
 /* The best of many noisy evidences flatters itself, so the result is run afresh. */
 polya_status ddp_fit(void *self, const polya_value *args, polya_value *result)
 {
@@ -123,7 +151,7 @@ polya_status ddp_fit(void *self, const polya_value *args, polya_value *result)
         return POLYA_FAIL(POLYA_INVALID, "this model has already seen data; fit its :prior()");
     POLYA_TRY(make_scout(prior, args, given, &scout));
     POLYA_TRY(list_fixed(scout, given, &fixed));
-    POLYA_TRY(polya_model_fit(scout, args, fixed, &best));
+    POLYA_TRY(search(prior, scout, args, fixed, &best));
     POLYA_TRY(polya_model_with(best, "particles", prior->params[PARTICLES], &fitted));
     *result = polya_wrap(fitted);
     fitted->fitted = best->fitted;

@@ -131,8 +131,8 @@ static const polya_function methods[] = {
     {"fit",
      {"The posterior under the alpha, length scales and noise_sd that maximise the evidence.",
       "Kernels' variances stay as they are, and so does a noise_sd of 0 under a discrete base. "
-      "The search uses a sixteenth of the particles and stops at its Monte Carlo error, so the "
-      "optimum is approximate.",
+      "The optimum is approximate: the search uses a sixteenth of the particles and, under a "
+      "kernel, at most 150 random rows unless `particles` is set.",
       .example = EXAMPLE "print(prior:fit(x, y, {fixed = {\"alpha\"}}))"},
      POLYA_PARAMS(DATA, {"options", "for the search",
                          .fields = POLYA_PARAMS({"fixed", "the names of parameters to leave alone",

@@ -22,7 +22,7 @@ end)
 check.test("it takes dates and several inputs, and says what is wrong with others", function()
   local path = check.scratch("days.csv", "day,dose,y,same\n2024-01-01,1,2,0\n2024-02-01,3,2.5,0\n"
     .. "2024-03-01,2,4,0\n2024-04-01,5,3,0\n2024-05-01,4,6,0\n2024-06-01,1,5,0\n")
-  local output, code = run(path, "--x day,dose --y y --rows 5 --particles 16")
+  local output, code = run(path, "--x day,dose --y y --subset 5 --particles 16")
   check.equal(code, 0, output)
   check.contains(output, "Read 6 observations of y against day (years), dose")
   check.contains(output, "Only 5 of the 6 rows")
