@@ -8,15 +8,23 @@
 #include "core/csv/table.h"
 #include "polya/work.h"
 
-enum { ROWS_BETWEEN_POLLS = 1 << 10 };
+/* How a text is written. Finding that out costs more than writing it, so a column remembers. */
+typedef enum treatment { UNKNOWN, BARE, QUOTED, GUARDED } treatment;
 
-static polya_status write_text(FILE *out, const polya_text *text)
+static treatment treatment_of(const polya_text *text)
 {
-    const bool guarded = cell_needs_guard(text->bytes);
-    if (!guarded && !strpbrk(text->bytes, "\",;\t\r\n")) {
+    if (cell_needs_guard(text->bytes))
+        return GUARDED;
+    return strpbrk(text->bytes, "\",;\t\r\n") ? QUOTED : BARE;
+}
+
+static polya_status write_text(FILE *out, const polya_text *text, treatment how)
+{
+    if (how == BARE) {
         fwrite_unlocked(text->bytes, 1, text->length, out);
         return POLYA_OK;
     }
+    const bool guarded = how == GUARDED;
     POLYA_SCRATCH char *cell = polya_alloc(text->length + 1, 1);
     POLYA_NEED(cell);
     cell[0] = '\'';
@@ -25,36 +33,61 @@ static polya_status write_text(FILE *out, const polya_text *text)
     return POLYA_OK;
 }
 
-static polya_value cell_at(polya_value column, size_t row)
-{
-    const polya_labels *labels = polya_as(column, &polya_labels_type);
-    return labels ? labels->levels->items[labels->codes[row]]
-                  : polya_number(((const polya_array *)column.object)->values[row]);
-}
-
-static polya_status write_cell(FILE *out, polya_value cell, bool is_last)
+static void write_number(FILE *out, double number)
 {
     char text[SPELLING_SIZE];
-    if (polya_string(cell))
-        POLYA_TRY(write_text(out, cell.object));
-    else
-        fwrite_unlocked(text, 1, spell_number(polya_is_number(cell) ? cell.number : NAN, text),
-                        out);
-    putc_unlocked(is_last ? '\n' : ',', out);
+    fwrite_unlocked(text, 1, spell_number(number, text), out);
+}
+
+static polya_status write_value(FILE *out, polya_value value, uint8_t *known)
+{
+    if (!polya_string(value)) {
+        write_number(out, polya_is_number(value) ? value.number : NAN);
+        return POLYA_OK;
+    }
+    if (*known == UNKNOWN)
+        *known = (uint8_t)treatment_of(value.object);
+    return write_text(out, value.object, *known);
+}
+
+static size_t level_count(polya_value column)
+{
+    const polya_labels *labels = polya_as(column, &polya_labels_type);
+    return labels ? labels->levels->count : 0;
+}
+
+/* `treatments` has those of each column's levels, one column after another. */
+static polya_status write_row(FILE *out, const polya_table *columns, size_t row,
+                              uint8_t *treatments)
+{
+    for (size_t j = 0; j < columns->count; j++) {
+        const polya_labels *labels = polya_as(columns->items[j], &polya_labels_type);
+        if (labels) {
+            const uint32_t code = labels->codes[row];
+            POLYA_TRY(write_value(out, labels->levels->items[code], treatments + code));
+            treatments += labels->levels->count;
+        } else {
+            write_number(out, ((const polya_array *)columns->items[j].object)->values[row]);
+        }
+        putc_unlocked(j + 1 == columns->count ? '\n' : ',', out);
+    }
     return POLYA_OK;
 }
 
 polya_status polya_csv_write(FILE *out, const polya_table *names, const polya_table *columns,
                              size_t rows)
 {
-    const size_t width = columns->count;
-    for (size_t j = 0; j < width; j++)
-        POLYA_TRY(write_cell(out, names->items[j], j + 1 == width));
+    size_t levels = 0;
+    for (size_t j = 0; j < columns->count; j++) {
+        POLYA_TRY(write_value(out, names->items[j], &(uint8_t){UNKNOWN}));
+        putc(j + 1 == columns->count ? '\n' : ',', out);
+        levels += level_count(columns->items[j]);
+    }
+    POLYA_SCRATCH uint8_t *treatments = polya_alloc_zeroed(levels, sizeof *treatments);
+    POLYA_NEED(treatments);
     for (size_t i = 0; i < rows && !ferror(out); i++) {
-        if (i % ROWS_BETWEEN_POLLS == 0)
-            POLYA_TRY(polya_poll((double)i, (double)rows));
-        for (size_t j = 0; j < width; j++)
-            POLYA_TRY(write_cell(out, cell_at(columns->items[j], i), j + 1 == width));
+        POLYA_TRY(polya_poll((double)i, (double)rows));
+        POLYA_TRY(write_row(out, columns, i, treatments));
     }
     return POLYA_OK;
 }

@@ -12,12 +12,16 @@ local function on_draws(name, verb)
   }
 end
 
--- A million rows, in a file that goes when the job does.
+-- It goes when the job does.
+local function scratch_file()
+  return setmetatable({ os.tmpname() }, { __gc = function(self) os.remove(self[1]) end })
+end
+
 local function csv_job(name, make_frame, total)
   return {
     name = name, peer = "NumPy", ratio = 2,
     setup = function()
-      local file = setmetatable({ os.tmpname() }, { __gc = function(self) os.remove(self[1]) end })
+      local file = scratch_file()
       make_frame():write(file[1])
       return function() return total(csv.read(file[1])) end
     end,
@@ -34,6 +38,16 @@ return {
     for i = 1, 1e6 do genes[i] = "g" .. math.random(20000) end
     return frame { { "gene", genes } }
   end, function(f) return #f.gene:distinct() end),
+  {
+    name = "csv_write", peer = "NumPy", ratio = 2,
+    setup = function()
+      local file, numbers = scratch_file(), frame { { "x", draws() } }
+      return function()
+        numbers:write(file[1])
+        return #numbers
+      end
+    end,
+  },
   on_draws("array_sd", function(x) return x:sd() end),
   on_draws("array_median", function(x) return x:quantile(0.5) end),
   on_draws("array_sorted", function(x) return x:sorted()[841345] end),

@@ -32,6 +32,13 @@ def csv_labels():
     return lambda: len(set(np.loadtxt(file.name, dtype=object, skiprows=1)))
 
 
+def csv_write():
+    import numpy as np
+
+    x, file = draws(), csv_file("x", [])
+    return lambda: np.savetxt(file.name, x, "%.17g", header="x") or len(x)
+
+
 def on_draws(verb):
     def setup():
         import numpy as np
@@ -45,6 +52,7 @@ def on_draws(verb):
 JOBS = {
     "csv_numbers": csv_numbers,
     "csv_labels": csv_labels,
+    "csv_write": csv_write,
     "array_sd": on_draws(lambda np, x: x.std(ddof=1)),
     "array_median": on_draws(lambda np, x: np.quantile(x, 0.5)),
     "array_sorted": on_draws(lambda np, x: np.sort(x)[841344]),
