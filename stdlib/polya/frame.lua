@@ -5,6 +5,9 @@ local lists = require "polya.lists"
 
 ---@type table<Frame, FrameSpec>
 local specs = setmetatable({}, { __mode = "k" })
+-- Each spec's columns by name, for frames that have thousands.
+---@type table<FrameSpec, table<string, integer>>
+local places = setmetatable({}, { __mode = "k" })
 
 ---@class Frame
 ---@field [string] any
@@ -47,9 +50,12 @@ end
 ---@param name string
 ---@return integer?
 local function find(spec, name)
-  for j, column in ipairs(spec) do
-    if column[1] == name then return j end
+  if not places[spec] then
+    local by_name = {}
+    for j, column in ipairs(spec) do by_name[column[1]] = j end
+    places[spec] = by_name
   end
+  if places[spec][name] then return places[spec][name] end
   local folded, matches = fold(name), {}
   for j, column in ipairs(spec) do
     if fold(column[1]) == folded then table.insert(matches, j) end
@@ -184,12 +190,11 @@ end
 ---```
 ---@return Frame
 function Frame:complete()
-  local complete = take(self, lists.slice, 1)
-  for j = 1, #spec_of(self) do
-    local column = specs[complete][j][2]
-    if #column:missing() > 0 then complete = take(complete, core.select, core.present(column)) end
+  local marks = core.array.fill(0, #self)
+  for _, column in ipairs(spec_of(self)) do
+    for _, i in ipairs(column[2]:missing()) do marks[i] = 0 / 0 end
   end
-  return complete
+  return take(self, core.select, core.present(marks))
 end
 
 ---The rows in the order of one column. Equal ones keep their order, and missing ones come last.

@@ -86,17 +86,21 @@ end
 ---@return string[] left_out the names of the columns that do not fit
 local function grid(spec, rows)
   local room = spec.source and (core.terminal_columns("stdout") or PIPE_WIDTH) or math.huge
-  local lines, left_out = {}, {}
+  local shown, left_out = {}, {}
   for j, column in ipairs(spec) do
-    local cells, width = aligned(column, rows)
-    room = room - width - 2
-    if room < -2 and j > 1 then
-      table.insert(left_out, words.plain(column[1]))
-    else
-      for k, cell in ipairs(cells) do lines[k] = j == 1 and cell or lines[k] .. "  " .. cell end
+    if room >= -2 then
+      local cells, width = aligned(column, rows)
+      room = room - width - 2
+      shown[j] = (room >= -2 or j == 1) and cells or nil
     end
+    if not shown[j] then table.insert(left_out, words.plain(column[1])) end
   end
-  for k, line in ipairs(lines) do lines[k] = line:gsub(" +$", "") end
+  local lines = {}
+  for k = 1, #rows + 1 do
+    local cells = {}
+    for j, column in ipairs(shown) do cells[j] = column[k] end
+    lines[k] = table.concat(cells, "  "):gsub(" +$", "")
+  end
   return lines, left_out
 end
 
