@@ -38,7 +38,7 @@ static double normalized_total(const conditional *side)
 {
     const polya_spectrum *blocks = &side->opinion->seen->spectrum;
     double total = exp(log_cumulant(side->ordinary, side->count, 1));
-    for (size_t j = 0; j < blocks->size; j++)
+    for (size_t j = 0; j < blocks->size && !polya_interrupted(); j++)
         total += blocks->labels[j] *
                  exp(log_cumulant(side->ordinary, side->count, blocks->times[j] + 1) -
                      log_cumulant(side->ordinary, side->count, blocks->times[j]));

@@ -64,15 +64,7 @@ void chebyshev_integrate(const double series[CHEBYSHEV_POINTS],
     }
 }
 
-/* Clenshaw's recurrence. */
 double chebyshev_value(const double *series, size_t terms, double x, double low, double high)
 {
-    const double t = ((x - low) - (high - x)) / (high - low);
-    double current = 0, previous = 0;
-    for (size_t j = terms - 1; j > 0; j--) {
-        const double next = (series[j] - previous) + 2 * t * current;
-        previous = current;
-        current = next;
-    }
-    return series[0] + t * current - previous;
+    return chebyshev_sum(series, terms, ((x - low) - (high - x)) / (high - low));
 }

@@ -7,7 +7,7 @@
 #include "polya/special.h"
 #include "polya/work.h"
 
-/* The sum over blocks of levy_log_cumulant, less a constant that would drown it at large k. */
+/* As levy_log_cumulants, less a constant that would drown it at large k. */
 static double gamma_blocks(const polya_jumps *jumps, const polya_spectrum *blocks, double x)
 {
     const double log_u = x + log(jumps->scale), log_rate = log(jumps->rate);
@@ -30,12 +30,12 @@ static double log_density_now(const levy_posterior *posterior, double x)
 {
     const polya_intensity *intensity = posterior->intensity;
     const polya_spectrum *blocks = posterior->blocks;
-    double sum = -levy_exponent(intensity, x);
+    const double exponent = levy_exponent(intensity, x);
+    if (isinf(exponent))
+        return -INFINITY;
     if (polya_intensity_is_gamma(intensity))
-        return sum + gamma_blocks(&intensity->parts[0].jumps, blocks, x);
-    for (size_t j = 0; j < blocks->size && sum > -INFINITY; j++)
-        sum += blocks->labels[j] * levy_log_cumulant(intensity, blocks->times[j], x);
-    return sum;
+        return gamma_blocks(&intensity->parts[0].jumps, blocks, x) - exponent;
+    return levy_log_cumulants(intensity, blocks, x) - exponent;
 }
 
 /* Multiplies a power series by E exp(w U J), for the jump J of a value seen m times. */
@@ -149,8 +149,11 @@ static polya_status latent_density(const levy_posterior *posterior, polya_log_co
 polya_status levy_tabulate_latent(const levy_posterior *posterior, polya_tabulated **table)
 {
     polya_log_concave density;
-    POLYA_TRY(latent_density(posterior, &density));
-    return polya_tabulate(&density, table);
+    polya_status status = latent_density(posterior, &density);
+    if (status == POLYA_OK)
+        status = polya_tabulate(&density, table);
+    POLYA_TRY(polya_poll(0, 0)); /* an interrupted density is NaN, which is no fault of the model */
+    return status;
 }
 
 polya_status levy_log_probability(const levy_posterior *posterior, double *log_probability)

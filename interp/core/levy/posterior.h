@@ -19,6 +19,8 @@ double levy_tilt_at(double x);
 double levy_exponent(const polya_intensity *intensity, double x);
 /* The logarithm of U^m tau_m(U) / Γ(m), for m >= 1. */
 double levy_log_cumulant(const polya_intensity *intensity, double m, double x);
+/* Its sum over the blocks. NaN if it was interrupted. */
+double levy_log_cumulants(const polya_intensity *intensity, const polya_spectrum *blocks, double x);
 /* Roughly the x by which k values have arrived. */
 double levy_time_of(const polya_intensity *intensity, double k);
 /* U times the mean jump of a value seen m times; for m = 0, of all the values not seen. */

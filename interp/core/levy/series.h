@@ -3,7 +3,8 @@
 #define POLYA_CORE_LEVY_SERIES_H
 
 #include <math.h>
-#include <stddef.h>
+
+#include "core/density/chebyshev.h"
 
 enum { LEVY_SERIES_TERMS = 14 };
 
@@ -41,13 +42,7 @@ static inline double levy_series_error(const levy_series *series)
 
 static inline double levy_series_at(const levy_series *series, double x)
 {
-    double next = 0, after = 0;
-    for (size_t k = LEVY_SERIES_TERMS - 1; k > 0; k--) {
-        const double current = 2 * x * next + (series->terms[k] - after);
-        after = next;
-        next = current;
-    }
-    return x * next + (series->terms[0] - after);
+    return chebyshev_sum(series->terms, LEVY_SERIES_TERMS, x);
 }
 
 #endif

@@ -1,6 +1,8 @@
 /* Tabulates a jump density once, as Chebyshev series for its curve with straight ends. */
 #include <float.h>
 
+#include <gsl/gsl_interp.h>
+
 #include "core/levy/curve.h"
 #include "core/levy/series.h"
 #include "polya/work.h"
@@ -37,11 +39,7 @@ static const polya_type table_type = {
 double levy_table_at(const polya_jump_table *table, double t)
 {
     const double *edges = table->edges;
-    size_t low = 0, high = table->count;
-    while (high - low > 1) {
-        const size_t middle = (low + high) / 2;
-        *(t < edges[middle] ? &high : &low) = middle;
-    }
+    const size_t low = gsl_interp_bsearch(edges, t, 0, table->count), high = low + 1;
     const double inside = fmin(fmax(t, edges[low]), edges[high]);
     const double x = 2 * (inside - edges[low]) / (edges[high] - edges[low]) - 1;
     return levy_series_at(&table->series[low], x) + table->slopes[t > inside] * (t - inside);

@@ -3,6 +3,7 @@
 #include "core/levy/posterior.h"
 #include "core/levy/series.h"
 #include "polya/special.h"
+#include "polya/work.h"
 
 /* Past U = e^300 only the power law of the smallest jumps is left, which a weight can express. */
 #define LARGEST_X 300.0
@@ -55,7 +56,27 @@ static double compute(const polya_intensity *intensity, double m, double x)
     return sum;
 }
 
-/* One function of x on one cell. Results do not depend on what is remembered. */
+/* A function of x: `compute` for one m, or its sum over some blocks. */
+typedef struct transform {
+    const polya_intensity *intensity;
+    double m; /* for a sum, minus a hash of the blocks */
+    const polya_spectrum *blocks;
+} transform;
+
+static double evaluate(const transform *of, double x)
+{
+    if (!of->blocks)
+        return compute(of->intensity, of->m, x);
+    double sum = 0;
+    for (size_t j = 0; j < of->blocks->size; j++) {
+        if (polya_interrupted())
+            return NAN;
+        sum += of->blocks->labels[j] * compute(of->intensity, of->blocks->times[j], x);
+    }
+    return sum;
+}
+
+/* One transform on one cell. Results do not depend on what is remembered. */
 typedef struct memory {
     uint64_t serial;
     double m, centre; /* cells of different widths have different centres */
@@ -64,66 +85,89 @@ typedef struct memory {
 } memory;
 
 enum { SETS = 512, WAYS = 8, LEVELS = 5 };
+/* More classes than this would crowd each other out, so only their sum is remembered. */
+enum { MOST_CLASSES = 300 };
 
-static void memorize(memory *slot, const polya_intensity *intensity, double m, double centre,
-                     double radius)
+static void memorize(memory *slot, const transform *of, double centre, double radius)
 {
     double values[LEVY_SERIES_TERMS];
     for (size_t i = 0; i < LEVY_SERIES_TERMS; i++)
-        values[i] = compute(intensity, m, centre + radius * levy_series_node(i));
-    *slot = (memory){intensity->serial, m, centre, false, levy_series_through(values)};
-    const double rounding = 1e-14 * m * (10 + fmin(fabs(centre), LARGEST_X));
-    slot->smooth = levy_series_error(&slot->series) < 1e-10 + rounding;
+        values[i] = evaluate(of, centre + radius * levy_series_node(i));
+    *slot = (memory){of->intensity->serial, polya_interrupted() ? NAN : of->m, centre, false,
+                     levy_series_through(values)};
+    const double n = of->blocks ? of->blocks->n : of->m, k = of->blocks ? of->blocks->k : 1;
+    slot->smooth = levy_series_error(&slot->series) <
+                   1e-10 * k + 1e-14 * n * (10 + fmin(fabs(centre), LARGEST_X));
 }
 
 /* Within a set, the oldest gives way. */
-static const memory *look_up(const polya_intensity *intensity, double m, double centre,
-                             double radius)
+static const memory *look_up(const transform *of, double centre, double radius)
 {
     static _Thread_local struct {
         memory ways[WAYS];
         size_t oldest;
     } sets[SETS];
-    const uint64_t key = polya_hash_number(centre) + (uint64_t)m + (intensity->serial << 44);
+    const uint64_t serial = of->intensity->serial;
+    const uint64_t key = polya_hash_number(centre) + (uint64_t)fabs(of->m) + (serial << 44);
     const size_t set = polya_hash_mix(key) % SETS;
     memory *ways = sets[set].ways;
     for (size_t i = 0; i < WAYS; i++) {
-        if (ways[i].serial == intensity->serial && ways[i].m == m && ways[i].centre == centre)
+        if (ways[i].serial == serial && ways[i].m == of->m && ways[i].centre == centre)
             return &ways[i];
     }
     memory *slot = &ways[sets[set].oldest++ % WAYS];
-    memorize(slot, intensity, m, centre, radius);
+    memorize(slot, of, centre, radius);
     return slot;
 }
 
-/* From the widest cell around x on which the function is smooth. Cells widen away from 0. */
-static double recall(const polya_intensity *intensity, double m, double x)
+/* From the widest cell around x on which the transform is smooth. Cells widen away from 0. */
+static double recall(const transform *of, double x)
 {
-    const int levels = polya_intensity_is_gamma(intensity) || !isfinite(x) ? 0 : LEVELS;
+    const int levels = polya_intensity_is_gamma(of->intensity) || !isfinite(x) ? 0 : LEVELS;
     double width = fabs(x) < 8 || levels == 0 ? 1 : ldexp(1, ilogb(x) - 2);
-    for (int level = 0; level < levels; level++, width /= 4) {
+    for (int level = 0; level < levels; level++) {
         const double centre = (floor(x / width) + 0.5) * width;
-        const memory *slot = look_up(intensity, m, centre, width / 2);
+        const memory *slot = look_up(of, centre, width / 2);
         if (slot->smooth)
             return levy_series_at(&slot->series, 2 * (x - centre) / width);
+        width /= 4;
     }
-    return compute(intensity, m, x);
+    return evaluate(of, x);
 }
 
 double levy_log_cumulant(const polya_intensity *intensity, double m, double x)
 {
-    return recall(intensity, m, x);
+    return recall(&(transform){intensity, m}, x);
+}
+
+static double hash_of(const polya_spectrum *blocks)
+{
+    uint64_t hash = 0;
+    for (size_t j = 0; j < blocks->size; j++)
+        hash = polya_hash_mix(polya_hash_mix(hash + (uint64_t)blocks->times[j]) +
+                              (uint64_t)blocks->labels[j]);
+    return (double)(hash >> 11) + 1;
+}
+
+double levy_log_cumulants(const polya_intensity *intensity, const polya_spectrum *blocks, double x)
+{
+    if (blocks->size > MOST_CLASSES)
+        return recall(&(transform){intensity, -hash_of(blocks), blocks}, x);
+    double sum = 0;
+    for (size_t j = 0; j < blocks->size; j++)
+        sum += blocks->labels[j] * levy_log_cumulant(intensity, blocks->times[j], x);
+    return sum;
 }
 
 double levy_exponent(const polya_intensity *intensity, double x)
 {
-    return exp(recall(intensity, EXPONENT, x));
+    return exp(recall(&(transform){intensity, EXPONENT}, x));
 }
 
 double levy_hazard(const polya_intensity *intensity, double m, double x)
 {
-    const double next = recall(intensity, m + 1, x);
-    return m == 0 ? exp(next) : m * exp(next - recall(intensity, m, x));
+    const double next = levy_log_cumulant(intensity, m + 1, x);
+    return m == 0 ? exp(next) : m * exp(next - levy_log_cumulant(intensity, m, x));
 }
 
 /* By time U about psi(U) values have arrived. Newton's method, on the logarithm, sets that to k. */

@@ -28,6 +28,12 @@ static int compare_values(const void *first, const void *second, void *context)
     return 0;
 }
 
+/* qsort cannot be stopped, but ends quickly once everything is equal. */
+static int compare_until_interrupted(const void *first, const void *second, void *context)
+{
+    return polya_interrupted() ? 0 : compare_values(first, second, context);
+}
+
 static bool is_ordered(const polya_tally *tally)
 {
     for (size_t i = 1; i < tally->values.count; i++)
@@ -45,8 +51,8 @@ polya_status tally_order(const polya_tally *tally, size_t **order)
     if (is_ordered(tally))
         return POLYA_OK;
     if (tally->dimension > 1 || tally->texts > 0) {
-        qsort_r(*order, count, sizeof **order, compare_values, (void *)tally);
-        return POLYA_OK;
+        qsort_r(*order, count, sizeof **order, compare_until_interrupted, (void *)tally);
+        return polya_poll(0, 0);
     }
     POLYA_OWNED_VALUE numbers = {0};
     POLYA_TRY(polya_tally_values(tally, &numbers));

@@ -92,6 +92,13 @@ check.test("the mean number of new values is exact, at any size", function()
   check.equal(beta:normalized():expected_new_error(4), 0)
 end)
 
+check.test("the evidence holds with many different counts", function()
+  local seen = tally.counts(array.linspace(1, 2000, 2000))
+  local ours, exact = disguised(2, 0.5):update(seen), ngg{alpha = 2, sigma = 0.5}:update(seen)
+  check.close(ours:log_evidence(), exact:log_evidence(), 1e-12)
+  check.close(ours:discovery(), exact:discovery(), 1e-7)
+end)
+
 check.test("the simulated law of new values follows the exact one", function()
   for _, seen in ipairs{tally{}, data, tally.spectrum{[1] = 300, [2] = 120, [9] = 3}} do
     local ours = disguised(2, 0.5):update(seen):new_law(60)
