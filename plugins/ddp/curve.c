@@ -117,6 +117,7 @@ static void append_knot(curve *self, const copula *atoms, knot added)
 {
     double row[DDP_MAX_SITES];
     const size_t last = self->count;
+    memset(row, 0, last * sizeof *row);
     const bell expected = project(self, copula_row(atoms, added.site), row), seen = pooled(&added);
     for (size_t j = 0; j < last; j++)
         column(self, j)[last] = row[j];

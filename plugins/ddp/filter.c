@@ -11,7 +11,7 @@
 
 /* The number of partitions of 8 rows, which are listed whatever `particles` is. */
 enum { ALWAYS_EXACT = 4140 };
-enum { USUAL_PARTICLES = 512, USUAL_SITES = 150, SMALL_ISLAND = 32 };
+enum { USUAL_PARTICLES = 512, USUAL_SITES = 150, SMALL_ISLAND = 32, FEW_ISLANDS = 4 };
 /* An island resamples when its effective size falls below this share. */
 static const double HEALTHY = 0.8;
 
@@ -236,7 +236,7 @@ static polya_status launch_islands(voyage *trip)
     size_t count = trip->old->swarm.count;
     if (next->islands == 0) {
         count = particles_wanted(&next->design);
-        next->islands = count < DDP_MAX_ISLANDS * SMALL_ISLAND ? 4 : DDP_MAX_ISLANDS;
+        next->islands = count / SMALL_ISLAND < DDP_MAX_ISLANDS ? FEW_ISLANDS : DDP_MAX_ISLANDS;
         count -= count % next->islands;
     }
     const double sites = (double)next->design.atoms.size, rows = (double)next->design.row_count;

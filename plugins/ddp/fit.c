@@ -83,8 +83,8 @@ static polya_status list_fixed(const polya_model *prior, const polya_table *give
     POLYA_NEED(*fixed = polya_table_new(count + (given ? given->count : 0)));
     for (size_t i = 0; i < count; i++)
         POLYA_TRY(polya_give(&(*fixed)->items[i], polya_text_from(added[i])));
-    for (size_t i = count; i < (*fixed)->count; i++)
-        (*fixed)->items[i] = polya_value_retain(given->items[i - count]);
+    for (size_t i = 0; given && i < given->count; i++)
+        (*fixed)->items[count + i] = polya_value_retain(given->items[i]);
     return POLYA_OK;
 }
 
