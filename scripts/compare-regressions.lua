@@ -104,7 +104,7 @@ end
 ---@param ranking any
 ---@param data regression.Data
 ---@param report any
----@return table<string, number> how many times wider each band is at its widest than at its narrowest
+---@return table<string, number> the ratio of each band at its widest to its narrowest
 local function report_bands(ranking, data, report)
   local panels, rows, swing = {}, {}, {}
   for axis, name in ipairs(data.names) do
@@ -127,7 +127,8 @@ local function report_bands(ranking, data, report)
     end
   end
   local bands = frame.from_rows(rows, { "model", "input", "x", "low", "median", "high" })
-  local range = { math.min(bands.low:min(), data.y:min()), math.max(bands.high:max(), data.y:max()) }
+  local range = { math.min(bands.low:min(), data.y:min()),
+    math.max(bands.high:max(), data.y:max()) }
   for _, panel in ipairs(panels) do panel.yrange = range end
   report:figure("bands", { panels = panels, columns = 2, width = 1300, height = 480 * #data.names })
   report:table("bands", bands, { show = false })
@@ -159,7 +160,8 @@ local function report_densities(ranking, data, report)
   end
   report:figure("densities", { panels = panels, columns = 2, width = 1300, height = 800 },
     { show = false })
-  report:table("densities", frame.from_rows(rows, { "model", "x", "y", "density" }), { show = false })
+  report:table("densities", frame.from_rows(rows, { "model", "x", "y", "density" }),
+    { show = false })
 end
 
 job.run({

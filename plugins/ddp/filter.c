@@ -11,7 +11,7 @@
 
 /* The number of partitions of 8 rows, which are listed whatever `particles` is. */
 enum { ALWAYS_EXACT = 4140 };
-enum { USUAL_PARTICLES = 512, USUAL_SITES = 150, SMALL_ISLAND = 32, FEW_ISLANDS = 4 };
+enum { USUAL_PARTICLES = 1024, USUAL_SITES = 115, SMALL_ISLAND = 32, FEW_ISLANDS = 4 };
 /* An island resamples when its effective size falls below this share. */
 static const double HEALTHY = 0.8;
 

@@ -131,7 +131,7 @@ static const polya_function methods[] = {
     {"fit",
      {"The posterior under the alpha, length scales and noise_sd that maximise the evidence.",
       "Kernels' variances stay as they are, and so does a noise_sd of 0 under a discrete base. "
-      "The optimum is approximate: the search uses a sixteenth of the particles and, under a "
+      "The optimum is approximate: the search uses few particles and, under a "
       "kernel, at most 150 random rows unless `particles` is set.",
       .example = EXAMPLE "print(prior:fit(x, y, {fixed = {\"alpha\"}}))"},
      POLYA_PARAMS(DATA, {"options", "for the search",
@@ -177,7 +177,7 @@ static const polya_family family = {
         {"weights", "the same for the weights", COPULA, .fallback = POLYA_DEFAULT(SHARED)},
         {"noise_sd", "the sd of the normal noise around an atom", POLYA_NUMBER,
          .range = POLYA_BETWEEN(0, DDP_LARGEST), .fallback = POLYA_DEFAULT(0), .fitted = true},
-        {"particles", "how many; by default 512, and down to 64 for a large first batch",
+        {"particles", "how many; by default 1024, and down to 64 for a large first batch",
          POLYA_INTEGER, .range = POLYA_BETWEEN(DDP_LEAST_PARTICLES, DDP_MAX_PARTICLES),
          .optional = true}),
     .methods = methods,

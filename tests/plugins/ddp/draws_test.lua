@@ -12,7 +12,9 @@ local function masses(model, at, edge)
   local rows = {}
   for d = 1, DRAWS do
     rows[d] = {}
-    for i, measure in ipairs(model:draw(at, { tolerance = 1e-4 })) do rows[d][i] = below(measure, edge) end
+    for i, measure in ipairs(model:draw(at, { tolerance = 1e-4 })) do
+      rows[d][i] = below(measure, edge)
+    end
   end
   return matrix(rows)
 end
@@ -28,7 +30,8 @@ local function follows(values, wanted, what)
 end
 
 local function varying(atoms, weights)
-  return ddp { alpha = function(x) return 3 + x end, base = function(x) return law.normal(x / 2, 1) end,
+  return ddp { alpha = function(x) return 3 + x end,
+    base = function(x) return law.normal(x / 2, 1) end,
     atoms = atoms, weights = weights }
 end
 
@@ -54,7 +57,8 @@ check.test("projections agree under coarser partitions and fewer inputs", functi
   follows(array(cell), law.beta(3 * p, 3 * (1 - p)))
   follows(array(merged), law.beta(3 * q, 3 * (1 - q)))
   local few, more = masses(m, { 0, 0.7 }, 0), masses(m, { 0.3, 0, 2, 0.7 }, 0)
-  check.within(correlation(few:column(1), few:column(2)), correlation(more:column(2), more:column(4)), 0.1)
+  check.within(correlation(few:column(1), few:column(2)),
+    correlation(more:column(2), more:column(4)), 0.1)
 end)
 
 check.test("dependence falls with distance, as Sheppard's formula says", function()
@@ -70,7 +74,8 @@ end)
 check.test("samples, draws and bands of a posterior agree with its predictive", function()
   for _, weights in ipairs { "shared", kernel.rbf {} } do
     seed(4)
-    local m = ddp { alpha = 1, base = STANDARD, atoms = kernel.rbf {}, weights = weights, noise_sd = 0.2 }
+    local m = ddp { alpha = 1, base = STANDARD, atoms = kernel.rbf {}, weights = weights,
+      noise_sd = 0.2 }
       :update({ 0, 0.4, 1, 1.5, 0.4 }, { 0.1, -1.2, 0.6, -1.5, 0.3 })
     local next_law, samples, means = m:predict(0.7), {}, {}
     for d = 1, DRAWS do
@@ -95,7 +100,9 @@ check.test("every kind of input and response has a picture", function()
   check.equal(m:update({ 1, 2, 3 }, y):figure("bands")[1][1], "band")
   check.equal(m:update({ "a", "b", "a" }, y):figure("densities")[2].label, "b")
   check.equal(#m:update({ "a", "b", "a" }, y):bands { draws = 10 }, 2)
-  check.equal(m:update({ { 1, 2 }, { 2, 2 }, { 0, 1 } }, y):figure().panels[1].xlabel, "predictive mean")
-  check.equal(#ddp { alpha = 1, base = plane, atoms = 0.5 }:update({ 1, 2 }, { { 1, 2 }, { 0, 1 } }):figure().panels, 2)
+  check.equal(m:update({ { 1, 2 }, { 2, 2 }, { 0, 1 } }, y):figure().panels[1].xlabel,
+    "predictive mean")
+  check.equal(#ddp { alpha = 1, base = plane, atoms = 0.5 }
+    :update({ 1, 2 }, { { 1, 2 }, { 0, 1 } }):figure().panels, 2)
   check.fails("unknown picture", m.figure, m, "band")
 end)
