@@ -54,10 +54,10 @@ check.test("a report keeps text as text", function()
 end)
 
 check.test("complete rows and sorted labels allow for what is missing", function()
-  local f = frame { { "x", { 1, 0 / 0, 3, 4, 5 } }, { "tag", { "b", "a", 0 / 0, 10, 9 } } }
-  check.equal(f:complete().x, array { 1, 4, 5 })
-  check.equal(f:sorted("tag").x:slice(1, 2), array { 5, 4 })
-  check.equal(f:sorted("tag").x:slice(4), array { 1, 3 })
-  check.equal(f:slice(-2).x, array { 4, 5 })
+  local gappy = frame { { "x", { 1, 0 / 0, 3, 4, 5 } }, { "tag", { "b", "a", 0 / 0, 10, 9 } } }
+  check.equal(gappy:complete().x, array { 1, 4, 5 })
+  check.equal(gappy:sorted("tag").x:slice(1, 2), array { 5, 4 })
+  check.equal(gappy:sorted("tag").x:slice(4), array { 1, 3 })
+  check.equal(gappy:slice(-2).x, array { 4, 5 })
   check.fails("count of days", function() return array { 45322 }:years() end)
 end)

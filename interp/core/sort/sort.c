@@ -148,7 +148,7 @@ static polya_status deal_chunk(void *context, size_t chunk)
 static void copy_items(items from, items to, size_t count)
 {
     memcpy(to.values, from.values, count * sizeof *to.values);
-    if (from.cargo)
+    if (from.cargo && to.cargo)
         memcpy(to.cargo, from.cargo, count * sizeof *to.cargo);
 }
 

@@ -217,6 +217,22 @@ local function tick_slant(along, width)
   return crowded and "rotate by 45 right" or "norotate center"
 end
 
+---How many ticks to ask of a horizontal axis, so that long numbers do not run together.
+---@param along Axis
+---@param length number of the axis itself, in pixels
+---@return integer
+local function ticks_that_fit(along, length)
+  for most = math.floor(length / 60), 3, -1 do
+    local ticks, fits = along:ticks(most), true
+    for i = 2, #ticks do
+      local needed = ((#ticks[i - 1].text + #ticks[i].text) / 2 + 1.5) * CHARACTER_WIDTH
+      fits = fits and (along:share(ticks[i].at) - along:share(ticks[i - 1].at)) * length >= needed
+    end
+    if fits then return most end
+  end
+  return 3
+end
+
 ---@param script string[]
 ---@param panel Panel
 ---@param width number
@@ -227,7 +243,8 @@ local function add_axes(script, panel, width, height)
   add("set title %s", quoted_lines(panel.title, math.max(width, 200)))
   add("set xlabel %s", quoted(panel.x.label))
   add("set ylabel %s", quoted(panel.y.label))
-  add("set xtics %s %s", tick_slant(panel.x, width), tick_list(panel.x, math.max(3, width // 75)))
+  local most = ticks_that_fit(panel.x, width - (panel.heat and 190 or 90))
+  add("set xtics %s %s", tick_slant(panel.x, width), tick_list(panel.x, most))
   add("set ytics %s", tick_list(panel.y, math.max(3, height // 48)))
   add("set grid %s ytics", panel.x.categories and "noxtics" or "xtics")
   add("set rmargin %s", panel.heat and "9" or "3")
