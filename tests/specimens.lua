@@ -86,6 +86,10 @@ local function lines() return mixed(mixture.regression { like = { x = X, y = Y }
 local function grouped() return mixed(normal(), hdp { alpha = 1, gamma = 1 }) end
 local SHORT = { iterations = 20, burn = 4, chains = 2 }
 add("mixture", function() return mixed(normal()):update(Y) end, X)
+add("mixture-particles", function()
+  local prior = mixture { prior = dp { alpha = 1 }, component = normal(), particles = 16 }
+  return prior:update(X):update(Y)
+end, X)
 add("mixture-mvnormal", function()
   return mixed(mixture.mvnormal { like = POINTS }):update(POINTS)
 end, POINTS)

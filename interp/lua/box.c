@@ -106,12 +106,7 @@ static int get_item(lua_State *L, const polya_object *object)
         return 0;
     polya_value item = {0};
     const polya_status status = sequence->item(object, (size_t)index - 1, &item);
-    if (status != POLYA_OK) {
-        polya_value_clear(&item);
-        return polya_lua_fail(L, status, NULL);
-    }
-    polya_lua_push_owned(L, item);
-    return 1;
+    return polya_lua_return(L, status, item);
 }
 
 /* With the tables of Lua methods on top of the stack, pushes `owner`'s method for the key. */

@@ -76,6 +76,8 @@ void polya_lua_make_callable(lua_State *L);
 int polya_lua_raise(lua_State *L, const char *message);
 /* Raises polya_message(), after the name of the function that failed unless that is NULL. */
 int polya_lua_fail(lua_State *L, polya_status status, const char *name);
+/* Ends a C function: raises the failure, or returns the result. Either way it releases that. */
+int polya_lua_return(lua_State *L, polya_status status, polya_value result);
 /* Turns the error on top of the stack, which a protected call left, into a failure. */
 polya_status polya_lua_take_error(lua_State *L);
 

@@ -31,14 +31,37 @@ int polya_lua_raise(lua_State *L, const char *message)
     return lua_error(L);
 }
 
+/* An error that passes up from a callback starts with its own line, as in "study.lua:12: ". */
+static bool has_a_place(const char *message)
+{
+    const char *colon = strchr(message, ':');
+    const size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    return digits > 0 && colon[1 + digits] == ':';
+}
+
 int polya_lua_fail(lua_State *L, polya_status status, const char *name)
 {
     last_failure = status;
     if (status == POLYA_INTERRUPTED)
         return polya_lua_raise(L, "interrupted");
+    if (has_a_place(polya_message())) {
+        lua_pushstring(L, polya_message());
+        return lua_error(L);
+    }
     const bool named = name && name[0] != '_' && strncmp(name, "core.", 5) != 0;
     return polya_lua_raise(
         L, lua_pushfstring(L, "%s%s%s", named ? name : "", named ? ": " : "", polya_message()));
+}
+
+int polya_lua_return(lua_State *L, polya_status status, polya_value result)
+{
+    status = polya_take_deferred_failure(status);
+    if (status != POLYA_OK) {
+        polya_value_clear(&result);
+        return polya_lua_fail(L, status, NULL);
+    }
+    polya_lua_push_owned(L, result);
+    return 1;
 }
 
 polya_status polya_lua_take_error(lua_State *L)

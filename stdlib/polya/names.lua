@@ -101,9 +101,5 @@ return function(polya)
   polya.version, polya.seed, polya.data = core.version, core.seed, data
   polya.load_plugin, polya.plugins = load_plugin, plugins
   require "polya.species"
-  for _, name in ipairs(MODULES) do
-    if package.searchpath("polya." .. name, package.path) then
-      polya[name] = require("polya." .. name)
-    end
-  end
+  for _, name in ipairs(MODULES) do polya[name] = require("polya." .. name) end
 end

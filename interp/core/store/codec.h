@@ -31,7 +31,7 @@ enum { POLYA_CODEC_DEPTH = 1000 };
  */
 polya_status polya_encode(polya_value value, polya_table *functions, polya_text **bytes);
 /* `functions` has them as its items. Safe on any bytes. */
-polya_status polya_decode(const polya_text *bytes, const polya_table *functions,
+polya_status polya_decode(const char *bytes, size_t length, const polya_table *functions,
                           polya_value *value);
 
 #endif

@@ -213,9 +213,10 @@ static polya_status take_value(decoder *in, polya_value *value)
     return status;
 }
 
-polya_status polya_decode(const polya_text *bytes, const polya_table *functions, polya_value *value)
+polya_status polya_decode(const char *bytes, size_t length, const polya_table *functions,
+                          polya_value *value)
 {
-    decoder in = {bytes->bytes, bytes->length, functions};
+    decoder in = {bytes, length, functions};
     POLYA_TRY(take_value(&in, value));
     return in.left == 0 ? POLYA_OK : damaged("bytes follow the end of a value");
 }

@@ -3,13 +3,17 @@
 
 #include <string.h>
 
-/* FNV-1a, mixed so that the low bits can index a table. */
+/* A word at a time. Each step is one-to-one, so a change within one word always shows. */
 uint64_t polya_hash_bytes(const char *bytes, size_t length)
 {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001b3;
-    return polya_hash_mix(hash);
+    uint64_t hash = polya_hash_mix(length), word;
+    for (; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = polya_hash_mix(hash ^ word);
+    }
+    for (word = 0; length > 0; length--)
+        word = word << 8 | (unsigned char)bytes[length - 1];
+    return polya_hash_mix(hash ^ word);
 }
 
 polya_text *polya_text_new(const char *bytes, size_t length)

@@ -11,8 +11,14 @@ local HEADER_SIZE = string.packsize(HEADER)
 
 ---@param payload string
 ---@return string
+function envelope.header(payload)
+  return HEADER:pack(MAGIC, FORMAT, #payload, core.checksum(payload))
+end
+
+---@param payload string
+---@return string
 function envelope.seal(payload)
-  return HEADER:pack(MAGIC, FORMAT, #payload, core.checksum(payload)) .. payload
+  return envelope.header(payload) .. payload
 end
 
 ---The payload of the next record in a file, or nil and what is wrong.

@@ -9,7 +9,7 @@ local file = {}
 ---@param caller string
 ---@param path any
 local function check_path(caller, path)
-  if type(path) ~= "string" then
+  if type(path) ~= "string" or path:find("\0") then
     core.raise(("%s: path must be a string, but is %s"):format(caller, tostring(path)))
   end
 end
@@ -52,7 +52,7 @@ function file.save(value, path)
   check_path("save", path)
   local ran, bytes, names = pcall(encode, value)
   if not ran then core.raise("save: " .. cause(bytes)) end
-  core.write_file(path, envelope.seal(bytes))
+  core.write_strings(path, envelope.header(bytes), bytes)
   if #names > 0 then
     io.stderr:write(("save: a Lua function cannot be saved, so %s must be given it again: "
       .. "restore(path, %s)\n"):format(path, as_argument(names)))

@@ -78,7 +78,10 @@ local READ = {
   O = function(reader)
     local functions = {}
     for i = 1, reader:count() do functions[i] = reader:value() end
-    return reader:remember(core.decode(reader:string(), functions) or damaged("an object is empty"))
+    local length = reader:count()
+    local object = core.decode(reader.bytes, reader.position, length, functions)
+    reader.position = reader.position + length
+    return reader:remember(object or damaged("an object is empty"))
   end,
 }
 
