@@ -44,19 +44,19 @@ static polya_status decode_part(lua_State *L, const char *bytes, size_t length, 
     static const polya_param list = {"functions", .accepts = POLYA_TABLE};
     POLYA_OWNED_VALUE given = {0};
     POLYA_OWNED_VALUE functions = {0};
-    POLYA_TRY(polya_lua_read(L, 4, &given));
+    POLYA_TRY(polya_lua_read(L, 2, &given));
     POLYA_TRY(polya_check(&list, given, &functions));
     return polya_decode(bytes, length, functions.object, result);
 }
 
-/* decode(bytes, first, length, functions): the object in that part of the string. */
+/* decode(bytes, functions [, first, length]): the object in the string, or in that part of it. */
 static int decode(lua_State *L)
 {
     size_t size;
     const char *bytes = luaL_checklstring(L, 1, &size);
-    const size_t skipped = (size_t)luaL_checkinteger(L, 2) - 1,
-                 length = (size_t)luaL_checkinteger(L, 3);
-    luaL_argcheck(L, skipped <= size && length <= size - skipped, 3, "out of range");
+    const size_t skipped = (size_t)luaL_optinteger(L, 3, 1) - 1;
+    const size_t length = (size_t)luaL_optinteger(L, 4, (lua_Integer)size);
+    luaL_argcheck(L, skipped <= size && length <= size - skipped, 4, "out of range");
     polya_value result = {0};
     const polya_status status = decode_part(L, bytes + skipped, length, &result);
     return polya_lua_return(L, status, result);

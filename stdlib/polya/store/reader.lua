@@ -79,7 +79,7 @@ local READ = {
     local functions = {}
     for i = 1, reader:count() do functions[i] = reader:value() end
     local length = reader:count()
-    local object = core.decode(reader.bytes, reader.position, length, functions)
+    local object = core.decode(reader.bytes, functions, reader.position, length)
     reader.position = reader.position + length
     return reader:remember(object or damaged("an object is empty"))
   end,
