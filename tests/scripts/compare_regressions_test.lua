@@ -2,12 +2,14 @@
 local check = require "check"
 
 local function run(path, options)
-  return check.shell(("%s --run compare-regressions %s %s"):format(check.program, check.quote(path), options))
+  return check.shell(("%s --run compare-regressions %s %s")
+    :format(check.program, check.quote(path), options))
 end
 
 check.test("on the motorcycle data only the DDP's band follows the spread", function()
   local out = check.scratch("mcycle")
-  local output, code = run(polya.data("mcycle.csv"), "--x times --y accel --particles 128 --out " .. check.quote(out))
+  local output, code = run(polya.data("mcycle.csv"),
+    "--x times --y accel --particles 128 --out " .. check.quote(out))
   check.equal(code, 0, output)
   local fits, bands = csv.read(out .. "/fits.csv"), csv.read(out .. "/bands.csv")
   check.equal(fits.model[#fits], "GP linear")

@@ -6,7 +6,8 @@ local Y = { 0.73, 2.56, 0.89, 2.5, 0.4, 0.63, -1.1, 0.62 }
 local NORMAL, STANDARD = law.normal(0.5, 1.2), law.normal(0, 1)
 
 local function prior(changes)
-  local params = { alpha = 1, base = NORMAL, atoms = kernel.rbf { lengthscale = 0.8 }, noise_sd = 0.2 }
+  local params = { alpha = 1, base = NORMAL, atoms = kernel.rbf { lengthscale = 0.8 },
+    noise_sd = 0.2 }
   for name, value in pairs(changes or {}) do params[name] = value end
   return ddp(params)
 end
@@ -22,7 +23,8 @@ local function enumerate(x, y, alpha, process)
   local function visit(row, chance)
     if row > #x then
       for _, rows in ipairs(blocks) do
-        chance = chance * math.exp(process:update(array(x):select(rows), array(y):select(rows)):log_evidence())
+        chance = chance * math.exp(process:update(array(x):select(rows), array(y):select(rows))
+          :log_evidence())
       end
       return chance
     end
@@ -42,7 +44,8 @@ end
 
 local function two_curves(n)
   local x, y = array.linspace(0, 4, n), {}
-  for i = 1, n do y[i] = (i % 2 == 0 and math.sin(x[i]) or 2 - x[i] / 2) + 0.2 * math.sin(37 * i) end
+  for i = 1,
+    n do y[i] = (i % 2 == 0 and math.sin(x[i]) or 2 - x[i] / 2) + 0.2 * math.sin(37 * i) end
   return x, array(y)
 end
 
@@ -60,7 +63,8 @@ end)
 check.test("small cases match enumeration", function()
   local x, y = { 0, 0.3, 0.3, 1, 0.3 }, { 0.2, 0.5, -1, 0.8, 0.4 }
   local process = gp { kernel = kernel.matern { variance = 1.44 }, mean = 0.5, noise_sd = 0.2 }
-  check.within(prior { alpha = 0.7, atoms = kernel.matern { variance = 9 } }:update(x, y):log_evidence(),
+  check.within(prior { alpha = 0.7, atoms = kernel.matern { variance = 9 } }:update(x, y)
+    :log_evidence(),
     enumerate(x, y, 0.7, process), 1e-8)
 end)
 
@@ -93,10 +97,12 @@ check.test("with one input it is the Dirichlet process", function()
   end
   for _, weights in ipairs { "independent", kernel.rbf {} } do
     seed(2)
-    local general, ratios, errors = ddp { alpha = 2, base = base, atoms = "shared", weights = weights }, {}, {}
+    local general, ratios,
+      errors = ddp { alpha = 2, base = base, atoms = "shared", weights = weights }, {}, {}
     for run = 1, 60 do
       m = general:update(x, y)
-      ratios[run], errors[run] = math.exp(m:log_evidence() - want:log_evidence()), m:evidence_error()
+      ratios[run], errors[run] = math.exp(m:log_evidence() - want:log_evidence()),
+        m:evidence_error()
     end
     check.within(array(ratios):mean(), 1, 0.03)
     check.close(array(errors):mean(), array(ratios):sd(), 0.35, "the error that it reports")
@@ -123,9 +129,11 @@ check.test("single atoms: the chance that two inputs share one", function()
     local both = 0.25 + math.asin(correlation / 2) / (2 * math.pi)
     return math.log(both / (1 - both))
   end
-  for weights, correlation in pairs { independent = 0, [0.8] = 0.8, [kernel.rbf {}] = math.exp(-0.5) } do
+  for weights,
+    correlation in pairs { independent = 0, [0.8] = 0.8, [kernel.rbf {}] = math.exp(-0.5) } do
     seed(4)
-    local m = ddp { alpha = 1, base = STANDARD, atoms = "shared", weights = weights, particles = 8000 }
+    local m = ddp { alpha = 1, base = STANDARD, atoms = "shared", weights = weights,
+      particles = 8000 }
     agrees(m:update({ 0, 1 }, { 0.3, 0.3 }), STANDARD:log_pdf(0.3) + log_tie(correlation))
     check.within(math.log(m:update(0, 0.3):predict(1):weights()[1]), log_tie(correlation), 0.03)
   end
@@ -148,7 +156,8 @@ end)
 
 check.test("noise on a skewed base is a convolution", function()
   seed(5)
-  local m = ddp { alpha = 1, base = law.exponential(1), atoms = "shared", noise_sd = 0.5, particles = 4000 }
+  local m = ddp { alpha = 1, base = law.exponential(1), atoms = "shared", noise_sd = 0.5,
+    particles = 4000 }
   for _, y in ipairs { -0.5, 0.4, 3 } do
     local density = math.exp(0.125 - y) * STANDARD:cdf(2 * y - 0.5)
     check.close(m:predict(0):pdf(y), density, 1e-3)
@@ -160,13 +169,15 @@ check.test("vector responses", function()
   local base = law.mvnormal({ 1, -1 }, { { 2, 0.8 }, { 0.8, 1 } })
   local m = ddp { alpha = 1, base = base, atoms = 0.6, noise_sd = 0.5 }
   local function joint(r)
-    return law.mvnormal({ 1, -1, 1, -1 }, { { 2.25, 0.8, 2 * r, 0.8 * r }, { 0.8, 1.25, 0.8 * r, r },
+    return law.mvnormal({ 1, -1, 1, -1 },
+      { { 2.25, 0.8, 2 * r, 0.8 * r }, { 0.8, 1.25, 0.8 * r, r },
       { 2 * r, 0.8 * r, 2.25, 0.8 }, { 0.8 * r, r, 0.8, 1.25 } }):pdf { { 0.5, 0, 2, -1.5 } }[1]
   end
   local both = m:update({ "a", "b" }, { { 0.5, 0 }, { 2, -1.5 } })
   check.within(both:log_evidence(), math.log((joint(0.6) + joint(0)) / 2), 1e-9)
   local first = m:update("a", { { 0.5, 0 } })
-  check.within(first:predict("b"):log_pdf { { 2, -1.5 } }[1], both:log_evidence() - first:log_evidence(), 1e-9)
+  check.within(first:predict("b"):log_pdf { { 2, -1.5 } }[1],
+    both:log_evidence() - first:log_evidence(), 1e-9)
   check.equal(both:sample { "a", "c" }.columns, 2)
 end)
 
@@ -182,7 +193,8 @@ check.test("a restored model goes on bit for bit", function()
   local x, y = two_curves(16)
   for _, changes in ipairs { {}, { weights = kernel.rbf {}, base = law.student(4) } } do
     changes.particles = 16
-    local m, path = prior(changes):update(x:slice(1, 11), y:slice(1, 11)), check.scratch("ddp.polya")
+    local m, path = prior(changes):update(x:slice(1, 11), y:slice(1, 11)),
+      check.scratch("ddp.polya")
     save(m, path)
     local copy = restore(path)
     for _, each in ipairs { m, copy } do each:observe(x:slice(12, 16), y:slice(12, 16)) end
@@ -196,7 +208,8 @@ check.test("results do not depend on the number of threads", function()
     .. "base = law.normal(0, 1), atoms = kernel.rbf{}, weights = 0.5, noise_sd = 0.3, particles = 64}"
     .. ":update(x, (7 * x):map(math.sin)):log_evidence()))"
   local function run(threads)
-    return (check.shell(("%s --threads %d -e %s"):format(check.program, threads, check.quote(script))))
+    return (check.shell(("%s --threads %d -e %s")
+      :format(check.program, threads, check.quote(script))))
   end
   check.contains(run(1), "0x")
   check.equal(run(3), run(1))
@@ -218,9 +231,11 @@ check.test("bad input is refused, and nothing is lost", function()
   check.fails("distinct inputs", m.observe, m, array.linspace(0, 1, 4000), array.fill(0, 4000))
   assert(m.n == 1)
   check.fails("a kernel needs numbers", m.update, prior(), { "a" }, 1)
-  check.fails("y[2] is -1", m.update, prior { base = law.gamma(2, 1), noise_sd = 0 }, { 1, 2 }, { 1, -1 })
+  check.fails("y[2] is -1", m.update, prior { base = law.gamma(2, 1), noise_sd = 0 }, { 1, 2 },
+    { 1, -1 })
   check.fails("y[1] is 0.5", m.update, prior { base = law.poisson(2), noise_sd = 0 }, 1, 0.5)
-  check.fails("at x = 2, alpha must be", m.update, prior { alpha = function(x) return 2 - x end }, { 1, 2 }, { 1, 1 })
+  check.fails("at x = 2, alpha must be", m.update, prior { alpha = function(x) return 2 - x end },
+    { 1, 2 }, { 1, 1 })
   check.fails("limit is 100", prior, { alpha = 1000, weights = "independent" })
 end)
 
@@ -232,7 +247,8 @@ check.test("a kernel of low rank gives the same posterior through its features",
   local process = gp { kernel = 1.44 * smooth, mean = 0.5, noise_sd = 2 }:update(x, y)
   check.within(alone:log_evidence(), process:log_evidence(), 1e-5)
   local low = prior { atoms = smooth, particles = 128 }:update(x, y)
-  local full = prior { atoms = smooth + kernel.matern { nu = 0.5, variance = 1e-7 }, particles = 128 }:update(x, y)
+  local full = prior { atoms = smooth + kernel.matern { nu = 0.5, variance = 1e-7 },
+    particles = 128 }:update(x, y)
   check.within(low:log_evidence(), full:log_evidence(), 1)
   check.within(low:predict(1):cdf(1.2), full:predict(1):cdf(1.2), 0.02)
 end)
