@@ -205,7 +205,8 @@ end)
 
 check.test("results do not depend on the number of threads", function()
   local script = "seed(1) local x = array.linspace(0, 4, 30) print(('%a'):format(ddp{alpha = 1, "
-    .. "base = law.normal(0, 1), atoms = kernel.rbf{}, weights = 0.5, noise_sd = 0.3, particles = 64}"
+    .. "base = law.normal(0, 1), atoms = kernel.rbf{}, weights = 0.5, "
+    .. "noise_sd = 0.3, particles = 64}"
     .. ":update(x, (7 * x):map(math.sin)):log_evidence()))"
   local function run(threads)
     return (check.shell(("%s --threads %d -e %s")
