@@ -20,8 +20,9 @@ void selection_free(selection *chosen);
 
 #define OWNED_SELECTION __attribute__((cleanup(selection_free))) selection
 
-/* Groups are numbered as in the data; the next number is a group not seen yet. */
-polya_status predictive_blend(const posterior *known, size_t group, blend **mix);
+/* Groups are numbered as in the data; the next number is a group not seen yet. `omitted` is as in a
+ * polya_request. */
+polya_status predictive_blend(const posterior *known, size_t group, size_t omitted, blend **mix);
 
 /* One draw of the random density from a clustering, for each of `count` groups. */
 polya_status realise_blends(const clustering *state, const size_t *groups, size_t count,

@@ -68,21 +68,33 @@ static double quantile_of(const double *sorted, size_t count, double p)
     return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
 }
 
+static double density_at(const band_job *job, const blend *mix, size_t i)
+{
+    double room[MAX_COMPOSED_WIDTH];
+    const double *row =
+        whole_row(&mix->kernel, job->inputs, job->points.values + i * job->points.dimension, room);
+    return row ? exp(blend_log_density(mix, row)) : 0;
+}
+
+/* Draws are the outer loop, since one fits in the cache and all of them do not. */
 static polya_status band_task(void *context, size_t task)
 {
     const band_job *job = context;
     const size_t count = job->drawn->count;
-    double room[MAX_COMPOSED_WIDTH], values[MOST_DRAWS], sorted[MOST_DRAWS];
-    for (size_t i = task * POINTS_PER_TASK; i < end_of_task(task, job->points.count); i++) {
-        const double *row = whole_row(&job->mean->kernel, job->inputs,
-                                      job->points.values + i * job->points.dimension, room);
-        for (size_t s = 0; s < count; s++)
-            values[s] = row ? exp(blend_log_density(job->drawn->items[s], row)) : 0;
-        POLYA_TRY(polya_sort_into(values, NULL, count, sorted, NULL));
-        job->result.mean[i] = row ? exp(blend_log_density(job->mean, row)) : 0;
+    const size_t first = task * POINTS_PER_TASK, end = end_of_task(task, job->points.count);
+    POLYA_SCRATCH double *values = polya_alloc(POINTS_PER_TASK * count, sizeof *values);
+    POLYA_NEED(values);
+    for (size_t s = 0; s < count; s++) {
+        POLYA_TRY(polya_poll(0, 0));
+        for (size_t i = first; i < end; i++)
+            values[(i - first) * count + s] = density_at(job, job->drawn->items[s], i);
+    }
+    for (size_t i = first; i < end; i++) {
+        double sorted[MOST_DRAWS];
+        POLYA_TRY(polya_sort_into(values + (i - first) * count, NULL, count, sorted, NULL));
+        job->result.mean[i] = density_at(job, job->mean, i);
         job->result.lower[i] = quantile_of(sorted, count, (1 - job->level) / 2);
         job->result.upper[i] = quantile_of(sorted, count, (1 + job->level) / 2);
-        POLYA_TRY(polya_poll(0, 0));
     }
     return POLYA_OK;
 }
@@ -92,7 +104,7 @@ polya_status density_bands(const posterior *known, size_t group, const double *i
 {
     POLYA_OWNED blend *mean = NULL;
     OWNED_DENSITIES drawn = {(size_t)fmin(MOST_DRAWS, affordable_draws(points.count)), 1, NULL};
-    POLYA_TRY(predictive_blend(known, group, &mean));
+    POLYA_TRY(predictive_blend(known, group, 0, &mean));
     POLYA_TRY(draw_densities(known, &group, &drawn));
     return polya_parallel_for(tasks_for(points.count), band_task,
                               &(band_job){mean, &drawn, inputs, points, level, result});
@@ -117,24 +129,38 @@ typedef struct information_job {
     double *fits, *penalties; /* one for each task */
 } information_job;
 
+/* What the draws so far give one observation: its mean density, and Welford's sums of the logs. */
+typedef struct pointwise {
+    log_sum density;
+    double mean, squares;
+} pointwise;
+
+static void add_draw(pointwise *point, double log_density, size_t earlier)
+{
+    const double gap = log_density - point->mean;
+    if (earlier == 0)
+        point->density.top = log_density;
+    add_log(&point->density, log_density, 1);
+    point->mean += gap / (double)(earlier + 1);
+    point->squares += gap * (log_density - point->mean);
+}
+
 static polya_status information_task(void *context, size_t task)
 {
     const information_job *job = context;
     const densities *drawn = job->drawn;
-    const double count = (double)drawn->count;
-    for (size_t i = task * POINTS_PER_TASK; i < end_of_task(task, job->data->count); i++) {
-        log_sum density = {-INFINITY, 0};
-        double mean = 0, squares = 0;
-        for (size_t s = 0; s < drawn->count; s++) {
-            const blend *mix = drawn->items[s * drawn->groups + group_of(job->data, i)];
-            const double value = blend_log_density(mix, row_of(job->data, i)), gap = value - mean;
-            add_log(&density, value, 1 / count);
-            mean += gap / (double)(s + 1);
-            squares += gap * (value - mean);
-        }
-        job->fits[task] += density.top + log(density.sum);
-        job->penalties[task] += squares / (count - 1);
+    const size_t first = task * POINTS_PER_TASK, end = end_of_task(task, job->data->count);
+    pointwise points[POINTS_PER_TASK] = {0};
+    for (size_t s = 0; s < drawn->count; s++) {
         POLYA_TRY(polya_poll(0, 0));
+        for (size_t i = first; i < end; i++) {
+            const blend *mix = drawn->items[s * drawn->groups + group_of(job->data, i)];
+            add_draw(&points[i - first], blend_log_density(mix, row_of(job->data, i)), s);
+        }
+    }
+    for (const pointwise *point = points; point < points + (end - first); point++) {
+        job->fits[task] += point->density.top + log(point->density.sum / (double)drawn->count);
+        job->penalties[task] += point->squares / (double)(drawn->count - 1);
     }
     return POLYA_OK;
 }

@@ -93,7 +93,8 @@ static polya_status count_in(const clustering *draw, double weight, size_t group
     return POLYA_OK;
 }
 
-static polya_status take_census(const draws *known, size_t group, census *all)
+static polya_status take_census(const draws *known, const double *weights, size_t group,
+                                census *all)
 {
     rule_memo memo = {0};
     size_t total = 0;
@@ -104,7 +105,7 @@ static polya_status take_census(const draws *known, size_t group, census *all)
     POLYA_NEED(all->kinds = polya_alloc(total, sizeof *all->kinds));
     for (size_t d = 0; d < known->count; d++) {
         POLYA_TRY(polya_poll((double)d, (double)known->count));
-        POLYA_TRY(count_in(&known->items[d], known->weights[d], group, &memo, all));
+        POLYA_TRY(count_in(&known->items[d], weights[d], group, &memo, all));
     }
     return POLYA_OK;
 }
@@ -118,13 +119,45 @@ static void fill_from_prior(const recipe *plan, blend *mix, size_t slot, polya_r
         draw_parameters(plan, mix->clusters, slot, rng);
 }
 
-polya_status predictive_blend(const posterior *known, size_t group, blend **mix)
+/* Batches are cut from the draws chain after chain, whereas those are stored interleaved. */
+static polya_status weights_without(const posterior *known, size_t omitted, double *weights)
+{
+    const size_t count = known->draws->count, chains = known->traces ? known->settings.chains : 1;
+    POLYA_SCRATCH double *by_chain = polya_alloc(count, sizeof *by_chain);
+    POLYA_NEED(by_chain);
+    memcpy(by_chain, known->draws->weights, count * sizeof *by_chain); /* a chain's are all equal */
+    POLYA_TRY(polya_omit_batch(by_chain, count, omitted));
+    for (size_t d = 0; d < count; d++)
+        weights[d] = by_chain[d % chains * (count / chains) + d / chains];
+    return POLYA_OK;
+}
+
+/* The last `fresh` parts of a blend stand for a new cluster. */
+static polya_status add_new_cluster(const posterior *known, size_t fresh, double chance,
+                                    size_t omitted, blend *mix)
+{
+    const size_t first = mix->count - fresh;
+    polya_rng rng = posterior_stream(known, FOR_PRIOR_ATOMS, 0, 0);
+    for (size_t k = first; k < mix->count; k++) {
+        mix->weights[k] = 1 / (double)fresh;
+        fill_from_prior(known->plan, mix, k, &rng);
+    }
+    POLYA_TRY(polya_omit_batch(mix->weights + first, fresh, fresh > 1 ? omitted : 0));
+    for (size_t k = first; k < mix->count; k++)
+        mix->weights[k] *= chance;
+    return POLYA_OK;
+}
+
+polya_status predictive_blend(const posterior *known, size_t group, size_t omitted, blend **mix)
 {
     const recipe *plan = known->plan;
     const size_t fresh = plan->conjugate ? 1 : PRIOR_ATOMS;
     __attribute__((cleanup(census_free))) census all = {0};
     size_t distinct;
-    POLYA_TRY(take_census(known->draws, group, &all));
+    POLYA_SCRATCH double *weights = polya_alloc(known->draws->count, sizeof *weights);
+    POLYA_NEED(weights);
+    POLYA_TRY(weights_without(known, omitted, weights));
+    POLYA_TRY(take_census(known->draws, weights, group, &all));
     POLYA_TRY(polya_group_identical(all.hashes, all.count, all.kinds, &distinct));
     POLYA_NEED(*mix = blend_new(&plan->kernel, distinct + fresh));
     for (size_t d = 0, c = 0, filled = 0; d < known->draws->count; d++) {
@@ -136,11 +169,7 @@ polya_status predictive_blend(const posterior *known, size_t group, blend **mix)
                             plan->kernel.layout.fields);
         }
     }
-    polya_rng rng = posterior_stream(known, FOR_PRIOR_ATOMS, 0, 0);
-    for (size_t k = distinct; k < distinct + fresh; k++) {
-        (*mix)->weights[k] = all.opening / (double)fresh;
-        fill_from_prior(plan, *mix, k, &rng);
-    }
+    POLYA_TRY(add_new_cluster(known, fresh, all.opening, omitted, *mix));
     blend_seal(*mix);
     return POLYA_OK;
 }

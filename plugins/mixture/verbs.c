@@ -90,7 +90,7 @@ polya_status predict_mixture(const polya_model *model, const polya_request *requ
     for (size_t i = 0; i < at.count; i++) {
         const size_t group = at.groups ? at.groups[i] : 0;
         if (!mixes.items[group])
-            POLYA_TRY(predictive_blend(model->state, group, &mixes.items[group]));
+            POLYA_TRY(predictive_blend(model->state, group, request->omitted, &mixes.items[group]));
     }
     return laws_at(&at, mixes.items, law);
 }

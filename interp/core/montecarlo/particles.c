@@ -1,4 +1,5 @@
 /* Weighted particles: normalising, resampling, pooling and grouping them. */
+#include <float.h>
 #include <string.h>
 
 #include "polya/montecarlo.h"
@@ -59,6 +60,23 @@ void polya_random_order(polya_rng *rng, size_t *order, size_t count)
  * The delta method's error cannot exceed 1, however far the islands disagree, so the standard
  * error of the mean log is reported when that is larger.
  */
+polya_status polya_omit_batch(double *weights, size_t count, size_t omitted)
+{
+    if (omitted == 0)
+        return POLYA_OK;
+    if (count < 2)
+        return POLYA_FAIL(POLYA_UNDEFINED, "one draw is too few to find a Monte Carlo error");
+    double total = 0;
+    for (size_t d = 0; d < count; d++) {
+        /* The floor is for the rest of the islands when one has all the weight. */
+        weights[d] = d * POLYA_BATCHES / count + 1 == omitted ? 0 : fmax(weights[d], DBL_MIN);
+        total += weights[d];
+    }
+    for (size_t d = 0; d < count; d++)
+        weights[d] /= total;
+    return POLYA_OK;
+}
+
 polya_estimate polya_pool_islands(const double *log_evidences, size_t count)
 {
     const double islands = (double)count;

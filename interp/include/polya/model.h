@@ -34,6 +34,8 @@ typedef struct polya_request {
     bool single;      /* the user gave one bare input, not a list */
     double tolerance; /* the share of its mass that a draw may leave out; 0 if not given */
     polya_rng *rng;
+    /* From 1 to POLYA_BATCHES: `predict` leaves out that batch of its draws; see montecarlo.h. */
+    size_t omitted;
 } polya_request;
 
 /* NULL means absent. An interface may derive slots: a partition rule gives most of them. */

@@ -27,6 +27,15 @@ void polya_random_order(polya_rng *rng, size_t *order, size_t count);
 polya_estimate polya_pool_islands(const double *log_evidences, size_t count);
 
 /*
+ * The Monte Carlo error of a predictive law is found by the jackknife: the draws, listed island
+ * after island or chain after chain, are cut into this many batches, and each is left out in turn.
+ */
+enum { POLYA_BATCHES = 4 };
+
+/* Zeroes the weights of a request's `omitted` batch, if any, and rescales the rest to sum to 1. */
+polya_status polya_omit_batch(double *weights, size_t count, size_t omitted);
+
+/*
  * Numbers the distinct hashes in order of arrival: item i is of kind kinds[i], and `distinct` is
  * the number of kinds. For working once on each set of identical particles.
  */
