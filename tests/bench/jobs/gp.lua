@@ -59,6 +59,19 @@ local function kalman_predict()
   end
 end
 
+-- Each value is predicted and then learned, in no order.
+local function unsorted_stream()
+  local x, y = curve(20000, 1)
+  return function()
+    local model, sum = gp { kernel = kernel.matern { nu = 1.5 }, noise_sd = 0.1 }, 0
+    for i = 1, #y do
+      sum = sum + model:predict(x[i]):log_pdf(y[i])
+      model:observe(x[i], y[i])
+    end
+    return sum
+  end
+end
+
 local function stream()
   local x, y = curve(2000, 3)
   return function()
@@ -96,4 +109,5 @@ return {
   { name = "kalman_million", setup = kalman_million, peer = "celerite2", ratio = 2 },
   { name = "kalman_predict", setup = kalman_predict, peer = "celerite2", ratio = 50 },
   stream_job,
+  { name = "kalman_unsorted_20000", setup = unsorted_stream, seconds = 1 },
 }
