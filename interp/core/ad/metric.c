@@ -65,7 +65,7 @@ static polya_status measure(polya_value a, polya_value b, const polya_distance_o
 const polya_metric ad_metric = {
     .abi = POLYA_ABI(polya_metric),
     .name = "ad",
-    .between = "two CRMs or trait models, or two normalised random measures such as dp, py and ngg",
+    .between = "two CRMs or trait models, or two normalised random measures",
     .doc = {.summary = "The adapted extended Wasserstein discrepancy between Lévy intensities.",
             .details = "It bounds the Wasserstein distance over BL between the laws of two random "
                        "measures from above; `lower` in distance.detail bounds it from below. "

@@ -107,13 +107,6 @@ double polya_jumps_tail(const polya_jumps *jumps, double s)
     return exp(levy_log_mass(jumps, levy_coordinate(jumps, s), INFINITY));
 }
 
-double polya_jumps_tail_integral(const polya_jumps *jumps, double s)
-{
-    const polya_jumps biased = polya_jumps_tilt(*jumps, 1, 0);
-    const double above = polya_jumps_tail(&biased, s);
-    return s > 0 ? fmax(above - s * polya_jumps_tail(jumps, s), 0) : above;
-}
-
 /* alpha ((rate + u)^sigma - rate^sigma) / sigma, arranged to hold as sigma or rate goes to 0. */
 static double gamma_laplace_exponent(const polya_jumps *jumps, double u)
 {

@@ -22,12 +22,6 @@ const polya_tally *polya_partition_tally(const polya_model *model)
     return state_of(model)->seen;
 }
 
-polya_status polya_partition_seen(const polya_model *model, polya_spectrum *blocks)
-{
-    *blocks = polya_partition_tally(model)->spectrum;
-    return POLYA_OK;
-}
-
 const polya_law *polya_partition_base(const polya_model *model)
 {
     return polya_model_param(model, "base").object;

@@ -104,20 +104,21 @@ polya_status polya_species_forecast(const polya_model *model, const double *more
     return POLYA_OK;
 }
 
-/* Only the mean and the chance of discovery, by the best means that the rule has. */
-static polya_status forecast_means(const polya_model *model, double more, polya_forecast *forecast)
+/* No law, by the best route that the rule has. `closed`: whether what is wanted has a closed form.
+ */
+static polya_status forecast_means(const polya_model *model, double more, bool closed,
+                                   polya_forecast *forecast)
 {
     const polya_partition_rule *rule = rule_of(model);
     const outlook from = outlook_of(model, false);
     const polya_urn urn = {from.blocks->n, from.blocks->k};
-    const bool closed = rule->expected_new && rule->discovery;
     if (more == 0 || base_has_atoms(model) ||
         !(closed || (rule->expect && more > LONGEST_QUICK_RECURRENCE)))
         return polya_species_forecast(model, &more, 1, false, forecast);
     more -= from.first;
     if (closed) {
-        forecast->mean = rule->expected_new(model, &urn, more);
-        forecast->discovery = rule->discovery(model, &urn, more);
+        forecast->mean = rule->expected_new ? rule->expected_new(model, &urn, more) : NAN;
+        forecast->discovery = rule->discovery ? rule->discovery(model, &urn, more) : NAN;
     } else {
         POLYA_TRY(rule->expect(model, from.blocks, more, &forecast->mean, &forecast->discovery));
     }
@@ -128,7 +129,7 @@ static polya_status forecast_means(const polya_model *model, double more, polya_
 polya_status polya_species_estimate_new(const polya_model *model, double more, polya_estimate *mean)
 {
     polya_forecast forecast = {0};
-    POLYA_TRY(forecast_means(model, more, &forecast));
+    POLYA_TRY(forecast_means(model, more, rule_of(model)->expected_new, &forecast));
     *mean = (polya_estimate){fmin(more, forecast.mean), forecast.mean_error};
     return POLYA_OK;
 }
@@ -144,7 +145,7 @@ polya_status polya_species_expected(const polya_model *model, double more, doubl
 polya_status polya_species_discovery(const polya_model *model, double more, double *chance)
 {
     polya_forecast forecast = {0};
-    POLYA_TRY(forecast_means(model, more, &forecast));
+    POLYA_TRY(forecast_means(model, more, rule_of(model)->discovery, &forecast));
     *chance = fmin(1, forecast.discovery);
     return POLYA_OK;
 }

@@ -58,9 +58,8 @@ bool polya_jumps_are_gamma(const polya_jumps *jumps);
 
 /* Each is infinite where its integral diverges. None allocates, and all are thread-safe. */
 double polya_jumps_density(const polya_jumps *jumps, double s);
-/* The mass above s, and its integral from s to infinity. */
+/* The mass above s. */
 double polya_jumps_tail(const polya_jumps *jumps, double s);
-double polya_jumps_tail_integral(const polya_jumps *jumps, double s);
 /* The integral of 1 - e^(-u s), for jumps without hits. */
 double polya_jumps_laplace_exponent(const polya_jumps *jumps, double u);
 /* The logarithm of the integral of s^m e^(-u s). */

@@ -68,7 +68,7 @@ typedef struct polya_partition_rule {
     polya_status (*mean_open)(const polya_model *model, double n, double k, double *weight);
     /* The mean number of blocks that `more` members open. */
     double (*expected_new)(const polya_model *model, const polya_urn *urn, double more);
-    /* With it, the chance that the member after those opens one. */
+    /* The chance that the member after those opens one. */
     double (*discovery)(const polya_model *model, const polya_urn *urn, double more);
     /* As polya_partition_seat. Unlike the others, it is also asked about an empty partition. */
     polya_status (*seat)(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
@@ -109,10 +109,7 @@ polya_status polya_partition_predictive(const polya_model *model, const polya_sp
 polya_status polya_partition_seat(const polya_model *model, const polya_spectrum *blocks,
                                   polya_rng *rng, size_t count, double *seats);
 
-/* The block sizes that a model has seen, valid until it changes. */
-polya_status polya_partition_seen(const polya_model *model, polya_spectrum *blocks);
-
-/* All that it has seen, borrowed. With a base law the tally is listed, and has no strings. */
+/* All that a model has seen, borrowed. With a base law the tally is listed, and has no strings. */
 const polya_tally *polya_partition_tally(const polya_model *model);
 
 /* Whether two models saw the same observations, in any order. Takes constant time. */

@@ -12,8 +12,7 @@ Test(jumps, a_thinned_beta_process_has_beta_jumps)
         const double a = 4.6, b = 0.5 + failures[i], s = a / (a + b);
         const double total = polya_jumps_tail(&jump, 0);
         cr_assert_float_eq(polya_jumps_tail(&jump, s) / total, polya_beta_q(a, b, s), 1e-9);
-        cr_assert_float_eq(polya_jumps_tail_integral(&jump, s) / total / s,
-                           polya_beta_q(a + 1, b, s) - polya_beta_q(a, b, s), 1e-9);
+        cr_assert_float_eq(exp(polya_jumps_log_cumulant(&jump, 1, 0)) / total / s, 1, 1e-9);
     }
 }
 
