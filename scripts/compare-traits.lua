@@ -99,7 +99,7 @@ end
 local function tabulate_forecasts(ranking, more)
   return tabulate(ranking, {
     { "model", {} }, { "new_in_next", {}, format = "%.3g" }, { "new", {}, format = "%.1f" },
-    { "low", {} }, { "high", {} }, { "from_best", {}, format = "%.3g" },
+    { "low", {} }, { "high", {} }, { "from_best", {}, format = "%.3f" },
     notes = { ("new is the mean number of new traits in %d more indices; low to high holds 95%%, "
       .. "given the fitted parameters. from_best is the number of traits by which the prediction "
       .. "of the next index differs from the best model's."):format(more) },

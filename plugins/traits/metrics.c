@@ -1,46 +1,42 @@
 /* Distances between allocations of the same indices. */
-#include "polya/transport.h"
+#include "assignment.h"
 #include "traits.h"
 
 #define MOST_PAIRS 2e7
 #define MOST_STEPS 1e10
 
-/* For each pair of traits that share an index, an arc from a's to b's, which follow a's. */
+/*
+ * For each of a's traits, a line of b's that share an index with it. Each such index adds 1 to the
+ * pair's count, and 1 more if the multiplicities agree: the cells that matching the two would save.
+ */
 typedef struct overlaps {
-    polya_arc *arcs;
+    sparse_lines pairs;
     size_t count, capacity;
     double *sizes; /* the holders of a's traits, then of b's */
 } overlaps;
 
 static void free_overlaps(overlaps *found)
 {
-    polya_free(found->arcs);
+    lines_free(&found->pairs);
     polya_free(found->sizes);
 }
 
 #define OWNED_OVERLAPS __attribute__((cleanup(free_overlaps))) overlaps
 
-static polya_status add_arc(overlaps *found, size_t from, size_t to, double cost)
-{
-    POLYA_TRY(polya_reserve(&found->arcs, &found->capacity, found->count + 1, sizeof(polya_arc)));
-    found->arcs[found->count++] = (polya_arc){(uint32_t)from, (uint32_t)to, cost};
-    return POLYA_OK;
-}
-
-/* Each shared index adds 1 to the pair's `cost`, and 1 more if the multiplicities agree. */
-static polya_status overlap_one(line trait, size_t from, const allocation *b, size_t offset,
-                                size_t *latest, overlaps *found)
+static polya_status overlap_one(line trait, const allocation *b, size_t *latest, overlaps *found)
 {
     const size_t start = found->count;
+    POLYA_TRY(
+        polya_reserve(&found->pairs.items, &found->capacity, start + b->k, sizeof(membership)));
+    membership *pairs = found->pairs.items;
     for (size_t j = 0; j < trait.length; j++) {
         const line row = line_of(&b->rows, trait.items[j].place);
         for (const membership *other = row.items; other < row.items + row.length; other++) {
             if (latest[other->place] <= start) {
-                POLYA_TRY(add_arc(found, from, offset + other->place, 0));
+                pairs[found->count++] = (membership){other->place, 0};
                 latest[other->place] = found->count;
             }
-            found->arcs[latest[other->place] - 1].cost +=
-                1 + (other->count == trait.items[j].count);
+            pairs[latest[other->place] - 1].count += 1U + (other->count == trait.items[j].count);
         }
     }
     if ((double)found->count > MOST_PAIRS)
@@ -69,10 +65,12 @@ static polya_status find_overlaps(const allocation *a, const allocation *b, over
     POLYA_SCRATCH size_t *latest = polya_alloc_zeroed(b->k, sizeof *latest);
     POLYA_NEED(latest);
     POLYA_NEED(found->sizes = polya_alloc_zeroed(a->k + b->k, sizeof *found->sizes));
+    POLYA_NEED(found->pairs.starts = polya_alloc_zeroed(a->k + 1, sizeof(size_t)));
     POLYA_TRY(allocation_columns(a, &columns));
     for (size_t t = 0; t < a->k; t++) {
         found->sizes[t] = (double)line_of(&columns, t).length;
-        POLYA_TRY(overlap_one(line_of(&columns, t), t, b, a->k, latest, found));
+        POLYA_TRY(overlap_one(line_of(&columns, t), b, latest, found));
+        found->pairs.starts[t + 1] = found->count;
         POLYA_TRY(polya_poll((double)t, (double)a->k));
     }
     for (size_t j = 0; j < allocation_memberships(b); j++)
@@ -80,28 +78,15 @@ static polya_status find_overlaps(const allocation *a, const allocation *b, over
     return POLYA_OK;
 }
 
-/* A flow from a's traits to b's. One that is matched with nothing passes through a hub. */
 static polya_status hamming(polya_value first, polya_value second,
                             const polya_distance_options *options, polya_distance *distance)
 {
     const allocation *a = first.object, *b = second.object;
-    const size_t hub = a->k + b->k;
     OWNED_OVERLAPS found = {0};
-    POLYA_SCRATCH double *excess = polya_alloc(hub + 1, sizeof *excess);
-    POLYA_NEED(excess);
+    double saved;
     POLYA_TRY(find_overlaps(a, b, &found));
-    for (size_t j = 0; j < found.count; j++) {
-        polya_arc *arc = &found.arcs[j];
-        arc->cost = found.sizes[arc->from] + found.sizes[arc->to] - arc->cost;
-    }
-    for (size_t t = 0; t < hub; t++) {
-        excess[t] = t < a->k ? 1 : -1;
-        POLYA_TRY(add_arc(&found, t < a->k ? t : hub, t < a->k ? hub : t, found.sizes[t]));
-    }
-    excess[hub] = (double)b->k - (double)a->k;
-    if (hub > 0)
-        POLYA_TRY(polya_min_cost_flow(excess, hub + 1, found.arcs, found.count, &distance->value));
-    distance->value = round(distance->value);
+    POLYA_TRY(best_assignment(&found.pairs, a->k, b->k, &saved));
+    distance->value = (double)(allocation_memberships(a) + allocation_memberships(b)) - saved;
     return POLYA_OK;
 }
 
@@ -115,9 +100,11 @@ static polya_status sum_over_blocks(const allocation *a, const allocation *b,
                           polya_show(polya_wrap(allocation_is_partition(a) ? b : a)).text);
     OWNED_OVERLAPS found = {0};
     POLYA_TRY(find_overlaps(a, b, &found));
-    for (size_t j = 0; j < found.count; j++) {
-        const polya_arc arc = found.arcs[j];
-        *sum += term(arc.cost / 2, found.sizes[arc.from], found.sizes[arc.to]);
+    for (size_t t = 0; t < a->k; t++) {
+        const line pairs = line_of(&found.pairs, t);
+        for (size_t j = 0; j < pairs.length; j++)
+            *sum += term(pairs.items[j].count / 2.0, found.sizes[t],
+                         found.sizes[a->k + pairs.items[j].place]);
     }
     return POLYA_OK;
 }

@@ -139,9 +139,9 @@ static polya_status init(polya_model *model)
 static polya_status require_table(const polya_model *model)
 {
     if (function_of(model))
-        return POLYA_FAIL(
-            POLYA_UNDEFINED,
-            "a paintbox that is a function can only sample, since its probabilities are unknown; give it a table of them");
+        return POLYA_FAIL(POLYA_UNDEFINED,
+                          "a paintbox that is a function can only sample, since its probabilities "
+                          "are unknown; give it a table of them");
     return POLYA_OK;
 }
 
@@ -219,11 +219,12 @@ static polya_status sample_paintbox(const polya_model *model, const polya_reques
     }
     const polya_dictionary *names = function ? &met : &box->names;
     POLYA_TRY(draft_start(&sample, names->count));
-    for (cell *each = sample.cells.items; each < sample.cells.items + sample.cells.count; each++)
-        if (each->trait == DUST_TRAIT)
-            each->trait = (uint32_t)(sample.regular + sample.dust++);
+    for (size_t j = 0; j < sample.cells.count; j++)
+        if (sample.cells.items[j].trait == DUST_TRAIT)
+            sample.cells.items[j].trait = (uint32_t)(sample.regular + sample.dust++);
     if (model->n > 0)
-        POLYA_TRY(ask_posterior(model, (paintbox_query){.owners = sample.owners, .rng = request->rng}));
+        POLYA_TRY(
+            ask_posterior(model, (paintbox_query){.owners = sample.owners, .rng = request->rng}));
     return draft_finish(&sample, model, request->count, names->keys, result);
 }
 
@@ -269,7 +270,8 @@ static polya_status draw(const polya_model *model, const polya_request *request,
     OWNED_DRAFT matched = {0};
     POLYA_TRY(one_index(model, &ahead));
     POLYA_TRY(draft_start(&matched, ahead.regular));
-    POLYA_TRY(ask_posterior(model, (paintbox_query){.owners = matched.owners, .rng = request->rng}));
+    POLYA_TRY(
+        ask_posterior(model, (paintbox_query){.owners = matched.owners, .rng = request->rng}));
     return draft_measure(&matched, model, ahead.chances, ahead.dust, box->names.keys, result);
 }
 

@@ -92,8 +92,7 @@ static const polya_function methods[] = {
      names,
      POLYA_PROPERTY},
     {"chances",
-     {"The chance of each known trait.",
-      .example = NEXT "print(next_site.chances)"},
+     {"The chance of each known trait.", .example = NEXT "print(next_site.chances)"},
      NULL,
      "array",
      chances,
@@ -214,13 +213,14 @@ const polya_metric chances_metric = {
     .abi = POLYA_ABI(polya_metric),
     .name = "chances",
     .between = "predictions of traits",
-    .doc = {"How far apart two predictions put the chances of the traits, taken one at a time.",
-            "This is what \"predictive\" measures if either model has given traits or is a graph. It "
-            "is blind to how traits depend on each other, and so is a lower bound on the mean "
-            "number of traits in which the predictions must differ.",
-            "sum over known traits of |chance - other chance|, plus |mean new - other mean new|",
-            "print(distance(traits.frequency{theta = {0.5, 0.2}}:predict(), "
-            "traits.ibp{mass = 3}:predict()))"},
+    .doc =
+        {"How far apart two predictions put the chances of the traits, taken one at a time.",
+         "This is what \"predictive\" measures if either model has given traits or is a graph. It "
+         "is blind to how traits depend on each other, and so is a lower bound on the mean "
+         "number of traits in which the predictions must differ.",
+         "sum over known traits of |chance - other chance|, plus |mean new - other mean new|",
+         "print(distance(traits.frequency{theta = {0.5, 0.2}}:predict(), "
+         "traits.ibp{mass = 3}:predict()))"},
     .rank = POLYA_FALLBACK,
     .axioms = POLYA_SYMMETRIC | POLYA_TRIANGLE,
     .applies = are_predictions,

@@ -35,9 +35,10 @@ static polya_status add_ends(degrees *vertices, size_t vertex, double ends)
 /* POLYA_UNDEFINED if what the model saw is no graph. */
 static polya_status degrees_seen(const polya_model *model, degrees *vertices)
 {
-    const cell_list *cells = &((const record *)model->state)->cells;
+    const cell_list *cells = &record_history(model)->cells;
     uint64_t ends = 0;
-    for (const cell *each = cells->items; each < cells->items + cells->count; each++) {
+    for (size_t j = 0; j < cells->count; j++) {
+        const cell *each = &cells->items[j];
         if (ends / 2 != each->index || (ends + each->count - 1) / 2 != each->index)
             return IMPOSSIBLE_DATA;
         ends += each->count;
@@ -67,22 +68,47 @@ static polya_status log_probability(const polya_model *ends, const polya_spectru
     return blocks->n > 0 ? rule->log_probability(ends, blocks, value) : POLYA_OK;
 }
 
-polya_status random_graph_log_evidence(const polya_model *model, polya_estimate *evidence)
+/* An object: all that the evidence needs of the edges, so that `fit` does not go through them. */
+typedef struct graph_digest {
+    polya_object object;
+    polya_tally *degrees;
+    double log_ways; /* of the partitions of the ends that give this graph */
+} graph_digest;
+
+static void destroy_digest(void *object)
+{
+    polya_release(((graph_digest *)object)->degrees);
+}
+
+static const polya_type digest_type = {POLYA_ABI(polya_type), "graph_digest",
+                                       .destroy = destroy_digest};
+
+static polya_status make_digest(const polya_model *model, void **digest)
 {
     OWNED_DEGREES vertices = {0};
-    POLYA_OWNED polya_tally *tally = NULL;
     POLYA_OWNED_VALUE seen = {0};
-    const polya_status status = tally_seen(model, &vertices, &tally);
-    evidence->value = -INFINITY;
-    if (status != POLYA_OK)
-        return status == POLYA_UNDEFINED ? POLYA_OK : status;
+    POLYA_OWNED graph_digest *made = polya_object_new(&digest_type, sizeof *made);
+    POLYA_NEED(made);
     double log_copies;
-    POLYA_TRY(log_probability(record_law(model), &tally->spectrum, &evidence->value));
+    POLYA_TRY(tally_seen(model, &vertices, &made->degrees));
     POLYA_TRY(record_seen(model, &seen));
     POLYA_TRY(allocation_log_copies(seen.object, &log_copies));
     /* An edge that is no loop has two directions. */
-    evidence->value +=
-        ((double)allocation_memberships(seen.object) - model->n) * M_LN2 - log_copies;
+    made->log_ways = ((double)allocation_memberships(seen.object) - model->n) * M_LN2 - log_copies;
+    *digest = POLYA_STEAL(made);
+    return POLYA_OK;
+}
+
+polya_status random_graph_log_evidence(const polya_model *model, polya_estimate *evidence)
+{
+    history *seen = record_history(model);
+    const polya_status status = seen->digest ? POLYA_OK : make_digest(model, &seen->digest);
+    evidence->value = -INFINITY;
+    if (status != POLYA_OK)
+        return status == POLYA_UNDEFINED ? POLYA_OK : status;
+    const graph_digest *digest = seen->digest;
+    POLYA_TRY(log_probability(record_law(model), &digest->degrees->spectrum, &evidence->value));
+    evidence->value += digest->log_ways;
     return POLYA_OK;
 }
 
@@ -198,7 +224,8 @@ polya_status random_graph_draw(const polya_model *model, const polya_request *re
         return POLYA_FAIL(POLYA_UNDEFINED, "the prior of the weights cannot draw them");
     POLYA_TRY(ends->family->draw(ends, request, result));
     polya_measure *weights = result->object;
-    POLYA_SCRATCH double *ranked = polya_duplicate(weights->weights, vertices.count, sizeof(double));
+    POLYA_SCRATCH double *ranked =
+        polya_duplicate(weights->weights, vertices.count, sizeof(double));
     POLYA_NEED(ranked);
     for (size_t rank = 0; rank < vertices.count; rank++)
         weights->weights[order[rank]] = ranked[rank];

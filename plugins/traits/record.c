@@ -8,23 +8,50 @@ const polya_param record_data[] = {
     ALLOCATION_PARAM("data", "the next indices; traits are matched by name"), {0}};
 const polya_param record_state[] = {{"seen", .type = &allocation_type}, {0}};
 
+static void destroy_history(void *object)
+{
+    history *seen = object;
+    polya_dictionary_free(&seen->names);
+    cells_free(&seen->cells);
+    polya_release(seen->digest);
+}
+
+static const polya_type history_type = {POLYA_ABI(polya_type), "trait_history",
+                                        .destroy = destroy_history};
+
+static polya_status unshare(history **seen)
+{
+    const history *shared = *seen;
+    if (shared->object.references == 1)
+        return POLYA_OK;
+    POLYA_OWNED history *copy = polya_object_new(&history_type, sizeof *copy);
+    POLYA_NEED(copy);
+    const size_t count = shared->cells.count;
+    copy->cells =
+        (cell_list){polya_duplicate(shared->cells.items, count, sizeof(cell)), count, count};
+    POLYA_NEED(copy->cells.items);
+    POLYA_TRY(polya_dictionary_copy(&copy->names, &shared->names));
+    polya_release(shared);
+    *seen = POLYA_STEAL(copy);
+    return POLYA_OK;
+}
+
 polya_status record_init(polya_model *model, void *law)
 {
     POLYA_OWNED void *owned = law;
     record *state = model->state = polya_alloc_zeroed(1, sizeof *state);
     POLYA_NEED(law && state);
     state->law = POLYA_STEAL(owned);
+    POLYA_NEED(state->seen = polya_object_new(&history_type, sizeof(history)));
     return POLYA_OK;
 }
 
 polya_status record_carry(polya_model *prior, const polya_model *posterior)
 {
     record *state = prior->state;
-    const record *source = posterior->state;
-    state->cells.items = polya_duplicate(source->cells.items, source->cells.count, sizeof(cell));
-    POLYA_NEED(state->cells.items);
-    state->cells.count = state->cells.capacity = source->cells.count;
-    return polya_dictionary_copy(&state->names, &source->names);
+    polya_release(state->seen);
+    state->seen = polya_retain(record_history(posterior));
+    return POLYA_OK;
 }
 
 polya_status record_clone(polya_model *copy, const polya_model *model)
@@ -38,8 +65,7 @@ void record_destroy(polya_model *model)
     record *state = model->state;
     if (state) {
         polya_release(state->law);
-        polya_dictionary_free(&state->names);
-        cells_free(&state->cells);
+        polya_release(state->seen);
     }
     polya_free(state);
 }
@@ -47,7 +73,10 @@ void record_destroy(polya_model *model)
 polya_status record_observe(polya_model *model, const polya_value *data)
 {
     record *state = model->state;
-    return allocation_append(data[0].object, (size_t)model->n, &state->names, &state->cells);
+    POLYA_TRY(unshare(&state->seen));
+    history *seen = state->seen;
+    polya_release(POLYA_STEAL(seen->digest));
+    return allocation_append(data[0].object, (size_t)model->n, &seen->names, &seen->cells);
 }
 
 const char *record_footing(const polya_model *model)
@@ -57,9 +86,8 @@ const char *record_footing(const polya_model *model)
 
 polya_status record_seen(const polya_model *model, polya_value *seen)
 {
-    const record *state = model->state;
-    return allocation_build(&state->cells, (size_t)model->n, state->names.keys, state->names.count,
-                            seen);
+    const history *all = record_history(model);
+    return allocation_build(&all->cells, (size_t)model->n, all->names.keys, all->names.count, seen);
 }
 
 polya_status record_write(const polya_model *model, polya_value *fields)
@@ -69,12 +97,12 @@ polya_status record_write(const polya_model *model, polya_value *fields)
 
 polya_status record_read(polya_model *model, const polya_value *fields, uint32_t version)
 {
-    record *state = model->state;
+    history *empty = record_history(model);
     const allocation *seen = fields[0].object;
     if ((double)seen->n != model->n)
         return POLYA_FAIL(POLYA_INVALID, "the model has seen %.0f indices, but holds %zu", model->n,
                           seen->n);
-    return allocation_append(seen, 0, &state->names, &state->cells);
+    return allocation_append(seen, 0, &empty->names, &empty->cells);
 }
 
 void draft_free(draft *sample)

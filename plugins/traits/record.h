@@ -4,22 +4,33 @@
 
 #include "traits.h"
 
+/* An object, which models share until one of them learns. */
+typedef struct history {
+    polya_object object;
+    polya_dictionary names; /* of the traits, in order of appearance */
+    cell_list cells;        /* index by index */
+    void *digest;           /* NULL, or an object: what the family has worked out from them */
+} history;
+
 /* A model's state. */
 typedef struct record {
     void *law; /* an object: what the family made of its parameters */
-    polya_dictionary names;
-    cell_list cells;
+    history *seen;
 } record;
+
+static inline history *record_history(const polya_model *model)
+{
+    return ((const record *)model->state)->seen;
+}
 
 static inline const void *record_law(const polya_model *model)
 {
     return ((const record *)model->state)->law;
 }
 
-/* Of the traits seen, in order of appearance. */
 static inline const polya_dictionary *record_names(const polya_model *model)
 {
-    return &((const record *)model->state)->names;
+    return &record_history(model)->names;
 }
 
 /* Takes over the law, which is NULL if it could not be made. */

@@ -1,6 +1,8 @@
 /* Tallies of traits, kept up to date batch by batch. */
 #include "summary.h"
 
+#include <string.h>
+
 #include "polya/montecarlo.h"
 #include "polya/sort.h"
 
@@ -64,6 +66,8 @@ typedef struct staging {
     summary own;        /* only its multiplicities */
     uint32_t *arrivals; /* the traits in order of appearance */
     size_t arrived;
+    uint64_t *steps; /* for a block of rows: how the index's hash changes at each membership */
+    size_t step_capacity;
     uint32_t *places; /* in the summary: of each arrival, then of each multiplicity */
 } staging;
 
@@ -73,20 +77,33 @@ static void free_staging(staging *staged)
     polya_free(staged->traits);
     polya_free(staged->repeats);
     polya_free(staged->arrivals);
+    polya_free(staged->steps);
     polya_free(staged->places);
 }
 
-/* As if each count were 1. */
-static void stage_holders(staging *staged, line row, uint64_t index_hash)
+/*
+ * Some rows, the first of which is index `offset`, as if each count were 1. It is one loop over all
+ * their memberships, since a loop over a short row mispredicts its end.
+ */
+static polya_status stage_holders(staging *staged, sparse_lines rows, size_t count, uint64_t offset)
 {
-    holder_tally *traits = staged->traits;
-    for (size_t j = 0; j < row.length; j++) {
-        holder_tally *trait = &traits[row.items[j].place];
-        if (trait->holders == 0)
-            staged->arrivals[staged->arrived++] = row.items[j].place;
-        trait->holders++;
-        trait->signature += scaled_hash(index_hash, 1);
+    const size_t first = rows.starts[0], length = rows.starts[count] - first;
+    POLYA_TRY(polya_reserve(&staged->steps, &staged->step_capacity, length + 1, sizeof(uint64_t)));
+    uint64_t *steps = memset(staged->steps, 0, (length + 1) * sizeof *steps), hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t next = scaled_hash(polya_hash_mix(offset + i), 1);
+        steps[rows.starts[i] - first] += next - hash;
+        hash = next;
     }
+    holder_tally *traits = staged->traits;
+    hash = 0;
+    for (size_t j = 0; j < length; j++) {
+        const uint32_t t = rows.items[first + j].place;
+        if (traits[t].holders++ == 0)
+            staged->arrivals[staged->arrived++] = t;
+        traits[t].signature += hash += steps[j];
+    }
+    return POLYA_OK;
 }
 
 static polya_status stage_repeats(staging *staged, line row, uint64_t index_hash)
@@ -109,15 +126,14 @@ static polya_status stage(staging *staged, const allocation *batch, double offse
     POLYA_NEED(staged->repeats = polya_alloc_zeroed(batch->k, sizeof *staged->repeats));
     POLYA_NEED(staged->arrivals = polya_alloc(batch->k, sizeof *staged->arrivals));
     const bool has_repeats = batch->has_counts && !presences;
-    const uint64_t first = (uint64_t)offset;
-    for (size_t i = 0; i < batch->n; i++) {
-        const line row = line_of(&batch->rows, i);
-        const uint64_t index_hash = polya_hash_mix(first + i);
-        stage_holders(staged, row, index_hash);
-        if (has_repeats)
-            POLYA_TRY(stage_repeats(staged, row, index_hash));
-        if (i % ROWS_PER_POLL == 0)
-            POLYA_TRY(polya_poll((double)i, (double)batch->n));
+    for (size_t first = 0; first < batch->n; first += ROWS_PER_POLL) {
+        const size_t count = batch->n - first < ROWS_PER_POLL ? batch->n - first : ROWS_PER_POLL;
+        const sparse_lines rows = {batch->rows.starts + first, batch->rows.items};
+        const uint64_t index = (uint64_t)offset + first;
+        POLYA_TRY(stage_holders(staged, rows, count, index));
+        for (size_t i = 0; has_repeats && i < count; i++)
+            POLYA_TRY(stage_repeats(staged, line_of(&rows, i), polya_hash_mix(index + i)));
+        POLYA_TRY(polya_poll((double)first, (double)batch->n));
     }
     const size_t places = batch->k + staged->own.multiplicities.count;
     POLYA_NEED(staged->places = polya_alloc(places, sizeof *staged->places));

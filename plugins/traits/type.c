@@ -1,7 +1,7 @@
 /* An allocation as a value: how it prints, compares, is saved, and serves as data. */
 #include "allocation.h"
 
-enum { MOST_PRINTED = 60 };
+enum { MOST_PRINTED = 60, RUN = 1024 };
 
 static void destroy(void *object)
 {
@@ -120,7 +120,29 @@ static uint64_t hash_index(const void *object, size_t index)
     return polya_hash_mix(sum);
 }
 
-static const polya_sequence sequence = {count_indices, one_index, allocation_select, hash_index};
+/* Each row is a difference of running sums, since a loop over a short row mispredicts its end. */
+static void summarize(const void *object, double *n, uint64_t *fingerprint)
+{
+    const allocation *self = object;
+    const size_t memberships = allocation_memberships(self), *ends = self->rows.starts + 1;
+    uint64_t sums[RUN + 1], sum = 0, before = 0, total = 0;
+    for (size_t first = 0, i = 0; i < self->n; first += RUN) {
+        const size_t length = memberships - first < RUN ? memberships - first : RUN;
+        const membership *items = self->rows.items + first;
+        sums[0] = sum;
+        for (size_t j = 0; j < length; j++)
+            sums[j + 1] = sum += scaled_hash(self->name_hashes[items[j].place], items[j].count);
+        for (; i < self->n && ends[i] <= first + length; i++) {
+            total += polya_hash_mix(sums[ends[i] - first] - before);
+            before = sums[ends[i] - first];
+        }
+    }
+    *n = (double)self->n;
+    *fingerprint = total;
+}
+
+static const polya_sequence sequence = {count_indices, one_index, allocation_select, hash_index,
+                                        .summarize = summarize};
 
 const polya_type allocation_type = {
     .abi = POLYA_ABI(polya_type),

@@ -2,7 +2,7 @@
 local core = require "polya.core"
 local frames = require "polya.traits.frames"
 
-local MOST_CELLS, MOST_BARS = 150, 15
+local MOST_ROWS, MOST_COLUMNS, MOST_CELLS, MOST_BARS = 150, 500, 22500, 15
 
 local figures = {}
 
@@ -18,12 +18,14 @@ end
 ---@return table
 local function ordered_matrix(allocation)
   local n, k = allocation.n, allocation.k
-  local rows, columns = math.min(n, MOST_CELLS), math.min(k, MOST_CELLS)
+  local rows = math.min(n, MOST_ROWS)
+  local columns = math.min(k, MOST_COLUMNS, MOST_CELLS // rows)
   local label = allocation:is_features() and "held" or "count"
   local blurred = rows * columns < n * k
   local z = core.allocation_picture(allocation:ordered(), rows, columns)
   return {
-    { "heatmap", x = centres(k, columns), y = centres(n, rows), z = z, zlog = blurred,
+    { "heatmap", x = centres(k, columns), y = centres(n, rows), z = z,
+      zlog = blurred or not allocation:is_features(),
       zlabel = blurred and "mean over a block" or label },
     xlabel = "trait, in lexicographic order", ylabel = "index",
   }

@@ -104,7 +104,7 @@ function frames.prediction(prediction)
   return frame {
     { "trait", core.select(prediction.names, order) },
     { "chance", core.select(prediction.chances, order), format = "%.4g" },
-    notes = { ("The number of new traits %s mean %.4g.")
+    notes = { ("The number of new traits at the next index %s mean %.4g.")
       :format(prediction.independent and "is Poisson, with" or "has", prediction.expected_new) },
   }
 end

@@ -85,14 +85,16 @@ local function counts_in(data, name, column, options)
     column = job.numbers(data, name)
   end
   if options.presence then
-    for row = 1, #column do column[row] = column[row] > 0 and 1 or column[row] end
+    for row = 1, #column do
+      if column[row] > 0 and column[row] < math.huge then column[row] = 1 end
+    end
   end
   local excess = column % 1 + (column:abs() - column) -- NaN if infinite, and 0 for a count
   local row = excess:missing()[1] or excess:max() > 0 and excess:order()[#excess]
   if row then
     job.fail(("line %d has %.15g for '%s', but a count is a whole number of at least 0%s")
       :format(data:line_of(row), column[row], name,
-        column[row] > 0 and "; for cover or biomass, give --presence" or ""))
+        column[row] % 1 > 0 and column[row] > 0 and "; for cover or biomass, give --presence" or ""))
   end
   return column
 end

@@ -51,5 +51,15 @@ table.insert(jobs, { name = "graph_sample", per_second = true, rate = 1e7,
   setup = sampling(traits.graph { weights = 1 / array.linspace(1, 1e5, 1e5) }, N) })
 table.insert(jobs, { name = "graph_sample_crm", per_second = true, rate = 1e7,
   setup = sampling(traits.graph { weights = crm.gengamma { alpha = 10, sigma = 0.5 } }, N) })
+table.insert(jobs, { name = "graph_fit", seconds = 1, setup = function()
+  local data = traits.graph { weights = py { alpha = 10, sigma = 0.6 }, loops = true }:sample(N)
+  local start = traits.graph { weights = py { alpha = 1, sigma = 0.2 }, loops = true }
+  return function() return start:fit(data):log_evidence() end
+end })
+table.insert(jobs, { name = "allocation_hamming", seconds = 1, setup = function()
+  local prior = traits.ibp { mass = 5, sigma = 0.7 }
+  local a, b = prior:sample(N // 10), prior:sample(N // 10)
+  return function() return distance(a, b) end
+end })
 
 return jobs

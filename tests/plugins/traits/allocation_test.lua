@@ -117,7 +117,7 @@ check.test("hamming is the least difference over all matchings", function()
     end
     return matrix(rows)
   end
-  for _ = 1, 30 do
+  for _ = 1, 100 do
     local a, b = random_counts(), random_counts()
     check.equal(distance(traits.from_matrix(a), traits.from_matrix(b)),
       least_difference(a, b, 1, {}))

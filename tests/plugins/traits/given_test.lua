@@ -183,6 +183,20 @@ check.test("a graph's popularities can be fitted", function()
   check.fails("no two edges meet", fitted.fit, fitted:prior(), A { { 1 }, { 1 }, { 2 }, { 2 } })
 end)
 
+check.test("a graph that learns leaves its copies alone, and knows what is no graph", function()
+  local prior = traits.graph { weights = dp { alpha = 2 }, loops = true }
+  local edges = traits.from_edges({ 1, 2, 3 }, { 2, 3, 3 })
+  local first = prior:update(edges:restrict(2))
+  local before, all = first:log_evidence(), first:update(edges[3])
+  check.equal(first:log_evidence(), before)
+  check.close(all:log_evidence(), prior:update(edges):log_evidence(), 1e-14)
+  check.equal(first:observe(edges[3]):log_evidence(), all:log_evidence())
+  for _, odd in ipairs { A { { 1, 2, 2 }, { 2 } }, A({ { 2, 2 } }, 2), A({ { 1, 1 } }, 2),
+    A({ { 1, 1, 1, 1 } }, 2) } do
+    check.equal(prior:update(odd):log_evidence(), -math.huge)
+  end
+end)
+
 check.test("a paintbox may be a function", function()
   local calls = 0
   local box = traits.paintbox { memberships = function()
