@@ -90,19 +90,6 @@ polya_status gp_basis_moments(const gp_basis *basis, polya_points at, double *me
     return POLYA_OK;
 }
 
-static polya_status add_products(const double *rows, size_t count, size_t size, double sign,
-                                 double *covariance)
-{
-    enum { PANEL = 256 };
-    for (size_t first = 0; first < size; first += PANEL) {
-        POLYA_TRY(polya_poll((double)first, (double)size));
-        cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)count,
-                    (int)gp_smaller(PANEL, size - first), sign, rows + first, (int)size, 1,
-                    covariance, (int)count);
-    }
-    return POLYA_OK;
-}
-
 polya_status gp_basis_covariance(const gp_basis *basis, polya_points at, double *covariance)
 {
     const size_t size = basis->points.count;
@@ -110,12 +97,12 @@ polya_status gp_basis_covariance(const gp_basis *basis, polya_points at, double 
     POLYA_NEED(features);
     POLYA_TRY(polya_kernel_lower(basis->kernel, at, 0, covariance, at.count));
     POLYA_TRY(gp_basis_features(basis, at, features));
-    POLYA_TRY(add_products(features, at.count, size, -1, covariance));
+    POLYA_TRY(polya_add_products(features, at.count, size, size, -1, covariance, at.count));
     if (!basis->precision.values)
         return POLYA_OK;
     POLYA_TRY(polya_solve_lower(basis->precision.values, size, basis->precision.stride, features,
                                 at.count));
-    return add_products(features, at.count, size, 1, covariance);
+    return polya_add_products(features, at.count, size, size, 1, covariance, at.count);
 }
 
 double *gp_factor_pack(gp_factor factor, size_t size, double *packed)

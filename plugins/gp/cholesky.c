@@ -1,13 +1,10 @@
 /* The exact method for any kernel: a Cholesky factor of the data's covariance, extended by rows. */
 #include <cblas.h>
-#include <lapacke.h>
 #include <string.h>
 
 #include "basis.h"
 #include "polya/linalg.h"
 #include "polya/work.h"
-
-enum { PANEL = 128 };
 
 /*
  * One block with rows of `factor.stride` numbers: first L^-1 times the residuals of each output,
@@ -26,7 +23,8 @@ static void destroy(void *solver)
 
 polya_status gp_cholesky_check_size(size_t count, size_t outputs, size_t copies)
 {
-    const double bytes = (double)copies * (double)count * (double)(count + outputs) * sizeof(double);
+    const double bytes =
+        (double)copies * (double)count * (double)(count + outputs) * sizeof(double);
     if (polya_check_memory(bytes, "the exact method") == POLYA_OK)
         return POLYA_OK;
     return POLYA_FAIL(
@@ -149,33 +147,6 @@ static polya_status covariance(const gp_process *gp, polya_points at, double *va
     return gp_basis_covariance(&basis, at, values);
 }
 
-/* LAPACK's dpotri, in panels between which we can poll: L becomes T = L^-1, and then T' T. */
-static polya_status invert(double *matrix, size_t size)
-{
-    const int stride = (int)size;
-    for (size_t done = 0; done < size; done += PANEL) {
-        const int height = (int)gp_smaller(PANEL, size - done), width = (int)done;
-        double *rows = matrix + done * size, *corner = rows + done;
-        POLYA_TRY(polya_poll(0, 0));
-        LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', height, corner, stride);
-        cblas_dtrmm(CblasRowMajor, CblasRight, CblasLower, CblasNoTrans, CblasNonUnit, height,
-                    width, -1, matrix, stride, rows, stride);
-        cblas_dtrmm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, height, width,
-                    1, corner, stride, rows, stride);
-    }
-    for (size_t done = 0; done < size; done += PANEL) {
-        const int height = (int)gp_smaller(PANEL, size - done), width = (int)done;
-        double *rows = matrix + done * size, *corner = rows + done;
-        POLYA_TRY(polya_poll(0, 0));
-        cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, width, height, 1, rows, stride, 1,
-                    matrix, stride);
-        cblas_dtrmm(CblasRowMajor, CblasLeft, CblasLower, CblasTrans, CblasNonUnit, height, width,
-                    1, corner, stride, rows, stride);
-        LAPACKE_dlauum_work(LAPACK_COL_MAJOR, 'U', height, corner, stride);
-    }
-    return POLYA_OK;
-}
-
 static polya_status find_weights(const gp_process *gp, double *weights)
 {
     const gp_basis basis = basis_of(gp);
@@ -201,7 +172,7 @@ static polya_status sensitivity(const gp_process *gp, const gp_sensitivity *resu
     for (size_t row = 0; row < count; row++)
         memcpy(inverse + row * count, factor.values + row * factor.stride,
                (row + 1) * sizeof *inverse);
-    POLYA_TRY(invert(inverse, count));
+    POLYA_TRY(polya_cholesky_invert(inverse, count));
     POLYA_TRY(find_weights(gp, result->weights));
     cblas_dcopy((int)count, inverse, (int)count + 1, result->precision, 1);
     if (!result->by_kernel)

@@ -32,6 +32,13 @@ polya_status polya_solve_lower(const double *factor, size_t size, size_t stride,
 polya_status polya_solve_transposed(const double *factor, size_t size, size_t stride,
                                     double *vectors, size_t count);
 
+/* Overwrites a packed factor L with the lower triangle of (L L')^-1. */
+polya_status polya_cholesky_invert(double *matrix, size_t size);
+
+/* Adds sign A A' to a lower triangle, where A has `count` rows of `length` numbers. */
+polya_status polya_add_products(const double *rows, size_t count, size_t length, size_t row_stride,
+                                double sign, double *matrix, size_t stride);
+
 /* log det (L L'). */
 double polya_log_determinant(const double *factor, size_t size, size_t stride);
 

@@ -93,3 +93,24 @@ Test(linalg, a_factorisation_can_be_interrupted)
     polya_set_interrupted(true);
     cr_expect_eq(polya_cholesky(factor[0], SIZE, SIZE), POLYA_INTERRUPTED);
 }
+
+/* min(i, j) + 1 has the factor of all ones, whose solves are differences. */
+Test(linalg, sizes_that_take_several_bands)
+{
+    enum { LARGE = 3700, COUNT = 300 };
+    static double matrix[LARGE][LARGE], vectors[COUNT][LARGE];
+    for (size_t i = 0; i < LARGE; i++) {
+        for (size_t j = 0; j <= i; j++)
+            matrix[i][j] = (double)j + 1;
+        for (size_t k = 0; k < COUNT; k++)
+            vectors[k][i] = (double)(i * i + k);
+    }
+    cr_assert_eq(polya_cholesky(matrix[0], LARGE, LARGE), POLYA_OK);
+    cr_assert_eq(polya_solve_lower(matrix[0], LARGE, LARGE, vectors[0], COUNT), POLYA_OK);
+    cr_assert_eq(polya_solve_transposed(matrix[0], LARGE, LARGE, vectors[0], COUNT), POLYA_OK);
+    size_t wrong = 0;
+    for (size_t k = 0; k < COUNT; k++)
+        for (size_t i = 1; i + 1 < LARGE; i++)
+            wrong += vectors[k][i] != -2;
+    cr_expect_eq(wrong, 0);
+}
