@@ -109,7 +109,9 @@ local function rows(options)
         if not (is_first and layout.is_header) then
           count = count + 1
           local x, y, problem = parse_row(line, layout, count)
-          if not x then job.fail(("line %d is '%.60s', but %s"):format(line_number, line, problem)) end
+          if not x then
+            job.fail(("line %d is '%.60s', but %s"):format(line_number, line, problem))
+          end
           coroutine.yield(x, y)
         end
       end
@@ -166,11 +168,13 @@ job.run({
   options = {
     { "x", value = "COLUMN", help = "the name or the number of the input's column" },
     { "y", value = "COLUMN", help = "the same for the value to predict" },
-    { "nu", value = "NU", choices = { "0.5", "1.5", "2.5" }, default = "1.5", help = "the smoothness" },
+    { "nu", value = "NU", choices = { "0.5", "1.5", "2.5" }, default = "1.5",
+      help = "the smoothness" },
     { "lengthscale", value = "L", type = "number", help = "in the units of x" },
     { "variance", value = "V", type = "number", help = "of the signal" },
     { "noise-sd", value = "S", type = "number", help = "the sd of the noise" },
-    { "mean", value = "M", type = "number", help = "the prior mean, with the other three; 0 if left out" },
+    { "mean", value = "M", type = "number",
+      help = "the prior mean, with the other three; 0 if left out" },
   },
 }, arg, function(options, report)
   local model, tunes = first_model(options)
@@ -190,5 +194,7 @@ job.run({
     if y then model:observe(x, y) end
     if y and tunes then model = retune(model) end
   end
-  if #kept > 0 then report:table("predictions", frame.from_rows(kept, COLUMNS), { show = false }) end
+  if #kept > 0 then
+    report:table("predictions", frame.from_rows(kept, COLUMNS), { show = false })
+  end
 end)

@@ -4,7 +4,8 @@ local mcycle = csv.read(polya.data("mcycle.csv"))
 
 local function stream(text, options)
   local command = "%s --run stream-gp %s < %s"
-  return check.shell(command:format(check.program, options or "", check.quote(check.scratch("in", text))))
+  return check.shell(command:format(check.program, options or "",
+    check.quote(check.scratch("in", text))))
 end
 
 local function predictions(text, options)
@@ -28,7 +29,8 @@ check.test("the recursion of Theorem 4.3 gives the batch posterior", function()
 end)
 
 check.test("a stream's log densities add up to the evidence", function()
-  local result = predictions(check.read(polya.data("mcycle.csv")), "--lengthscale 7 --variance 2000 --noise-sd 22")
+  local result = predictions(check.read(polya.data("mcycle.csv")),
+    "--lengthscale 7 --variance 2000 --noise-sd 22")
   local prior = gp { kernel = kernel.matern { lengthscale = 7, variance = 2000 }, noise_sd = 22 }
   check.close(result.log_pdf:sum(), prior:update(mcycle.times, mcycle.accel):log_evidence(), 1e-6)
 end)
@@ -44,7 +46,8 @@ end)
 
 check.test("a stream reads the usual separators, and names a bad line", function()
   local want = stream("1,2\n2,3\n3,5\n")
-  for _, text in ipairs { "\u{FEFF}1, 2\r\n2, 3\r\n\r\n3, 5", "t;y\n1;2\n2;3\n3;5\n", ' 1  2\n2 3\n"3" 5\n' } do
+  for _, text in ipairs { "\u{FEFF}1, 2\r\n2, 3\r\n\r\n3, 5", "t;y\n1;2\n2;3\n3;5\n",
+    ' 1  2\n2 3\n"3" 5\n' } do
     check.equal(stream(text), want)
   end
   check.contains(stream("1,2\n2,high\n"), "line 2")
@@ -57,7 +60,8 @@ check.test("a stream's columns can be chosen, with dates and gaps", function()
   local text = 'site,day,"level, cm"\n"a, b",2020-01-01,3\nc,2020-07-02,4\nc,2021-01-01,NA\nc,2019-01-01,5\n'
   local given = " --lengthscale 1 --variance 4 --noise-sd 1"
   local result = predictions(text, "--x day --y 3" .. given)
-  local m = gp { kernel = kernel.matern { variance = 4 }, noise_sd = 1 }:update({ 2020, 2020.5 }, { 3, 4 })
+  local m = gp { kernel = kernel.matern { variance = 4 }, noise_sd = 1 }:update({ 2020, 2020.5 },
+    { 3, 4 })
   check.close(result:column("mean")[3], m:predict(2021):mean(), 1e-3)
   check.close(result:column("mean")[4], m:predict(2019):mean(), 1e-3)
   check.contains(stream(text), "--y")

@@ -118,7 +118,8 @@ local function made_by(plugin, sibling, name)
   for _, method in ipairs(found and sibling.methods or {}) do
     if method.owner == sibling.name and method.returns == "model" then
       local prior = specimen.prior
-      local made, model = pcall(prior[method.name], prior, specimen:batch(specimens.range(1, specimen.n)))
+      local made, model = pcall(prior[method.name], prior,
+        specimen:batch(specimens.range(1, specimen.n)))
       if made and model.family == name then return model end
     end
   end

@@ -55,7 +55,9 @@ local function type_of(param)
   if not param.accepts then return portable_type(param.type) end
   if param.accepts.any then return "any" end
   local union = { (param.type or param.interface) and "userdata" or nil }
-  if param.choices then union[#union + 1] = 'string|"' .. table.concat(param.choices, '"|"') .. '"' end
+  if param.choices then
+    union[#union + 1] = 'string|"' .. table.concat(param.choices, '"|"') .. '"'
+  end
   for _, pair in ipairs(accepted_as) do
     if param.accepts[pair[1]] then union[#union + 1] = pair[2] end
   end

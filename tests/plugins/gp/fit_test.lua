@@ -67,10 +67,12 @@ check.test("rows with their own noise leave noise_sd alone", function()
 end)
 
 check.test("merging and compare take x and y", function()
-  local rough = gp { kernel = kernel.matern { nu = 0.5, lengthscale = 5, variance = 2000 }, noise_sd = 22 }
+  local rough = gp { kernel = kernel.matern { nu = 0.5, lengthscale = 5, variance = 2000 },
+    noise_sd = 22 }
   local smooth = gp { kernel = kernel.rbf { lengthscale = 5, variance = 2000 }, noise_sd = 22 }
   local path = merging(rough, smooth, times, accel, { sizes = { 20, 133 } })
-  check.close(path.distance[2], distance(rough:update(times, accel), smooth:update(times, accel)), 1e-6)
+  check.close(path.distance[2], distance(rough:update(times, accel), smooth:update(times, accel)),
+    1e-6)
   local ranked = compare({ rough = rough, smooth = smooth }, times, accel)
   check.close(ranked.log_evidence[1], smooth:update(times, accel):log_evidence(), 1e-12)
 end)
@@ -84,7 +86,8 @@ end)
 check.test("every shape of process can be plotted", function()
   local prior = gp { kernel = kernel.rbf {}, noise_sd = 0.1 }
   for i, m in ipairs { prior, prior:update(1, 1), prior:update({ 0, 1 }, { { 1, 2 }, { 3, 5 } }),
-    prior:update({ { 0, 1 }, { 1, 3 } }, { 1, 2 }), prior:update({ { 0, 1, 2 }, { 1, 1, 2 } }, { 1, 2 }) } do
+    prior:update({ { 0, 1 }, { 1, 3 } }, { 1, 2 }),
+      prior:update({ { 0, 1, 2 }, { 1, 1, 2 } }, { 1, 2 }) } do
     local path = check.scratch(i .. ".svg")
     m:plot(path)
     check.contains(check.read(path), "</svg>")
@@ -111,14 +114,16 @@ end)
 
 check.test("a fit works with the mean held far from the data", function()
   local x = array.linspace(0, 10, 60)
-  local m = gp { kernel = kernel.rbf {} }:fit(x, noisy(1e4 + x:map(math.sin), 0.1), { fixed = { "mean" } })
+  local m = gp { kernel = kernel.rbf {} }:fit(x, noisy(1e4 + x:map(math.sin), 0.1),
+    { fixed = { "mean" } })
   check.close(m.noise_sd, 0.1, 0.3)
 end)
 
 check.test("a list of noise levels is used row by row, and not fitted", function()
   for _, k in ipairs { kernel.rbf {}, kernel.matern {} } do
     local prior = gp { kernel = k, noise_sd = times }
-    local m, want = prior:fit(times, accel), gp { kernel = k }:fit(times, accel, { noise_sd = times })
+    local m, want = prior:fit(times, accel),
+      gp { kernel = k }:fit(times, accel, { noise_sd = times })
     check.within(m:log_evidence(), want:log_evidence(), 1e-5)
     assert(m.noise_sd == times)
     check.close(m:predict(9):sd() ^ 2 - m:latent(9):sd() ^ 2, (times ^ 2):mean(), 1e-12)

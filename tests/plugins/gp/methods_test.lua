@@ -152,7 +152,8 @@ end)
 
 check.test("a row with less noise counts as several", function()
   for _, prior in ipairs(each_method { noise_sd = 0.2 }) do
-    local own = prior:update(1, 0.5):observe({ 2, 3 }, { 1, 2 }, { noise_sd = { 0.1, 0.2 } }):observe(4, 0)
+    local own = prior:update(1, 0.5):observe({ 2, 3 }, { 1, 2 },
+      { noise_sd = { 0.1, 0.2 } }):observe(4, 0)
     local repeated = prior:update({ 1, 2, 2, 2, 2, 3, 4 }, { 0.5, 1, 1, 1, 1, 2, 0 })
     same_law(own:predict(AT), repeated:predict(AT), 1e-12)
   end
@@ -174,7 +175,9 @@ check.test("joint samples and draws have the joint law", function()
       for verb, law in pairs { sample = m:predict(at), draw = m:latent(at) } do
         seed(3)
         local surprise = 0
-        for _ = 1, draws do surprise = surprise + law:log_pdf(law:mean()) - law:log_pdf(m[verb](m, at)) end
+        for _ = 1, draws do
+          surprise = surprise + law:log_pdf(law:mean()) - law:log_pdf(m[verb](m, at))
+        end
         -- Half a chi-squared variable with a degree of freedom for each input.
         check.within(surprise / draws, #at / 2, 4.5 * math.sqrt(#at / 2 / draws), verb)
       end
@@ -232,7 +235,8 @@ check.test("an unsorted stream agrees with the Cholesky factor at every stage", 
     end
     local more = { { 0, 0 }, { 1, 1 }, { 2, 2 }, { 3, 3 } }
     same_posterior(stream:update(5, { more[2] }), exact:update(5, { more[2] }), AT, 1e-9)
-    same_posterior(stream:update({ 11, 12, 13, 14 }, more), exact:update({ 11, 12, 13, 14 }, more), AT, 1e-9)
+    same_posterior(stream:update({ 11, 12, 13, 14 }, more), exact:update({ 11, 12, 13, 14 }, more),
+      AT, 1e-9)
     agree(stream:loo().log_pdf, exact:loo().log_pdf, 1e-7)
   end
 end)
@@ -247,7 +251,9 @@ end)
 
 check.test("w2 thins a long list of inputs, and stays close to its value on them all", function()
   local x = array.linspace(0, 10, 20000)
-  local function posterior(level) return gp { kernel = matern(2.5), noise_sd = 50, mean = level }:update(x, x) end
+  local function posterior(level)
+    return gp { kernel = matern(2.5), noise_sd = 50, mean = level }:update(x, x)
+  end
   local a, b = posterior(0), posterior(3)
   local gap = a:latent(x):mean() - b:latent(x):mean()
   check.close(distance(a, b), math.sqrt((gap * gap):mean()), 2e-3)
@@ -262,6 +268,8 @@ end)
 
 check.test("the variance just before precise data is not lost in rounding", function()
   local x, k = array.linspace(0, 10, 200), matern(2.5, 1000)
-  local function sd(of) return gp { kernel = of, noise_sd = 1e-4 }:update(x, x * 0):latent(-1):sd() end
+  local function sd(of)
+    return gp { kernel = of, noise_sd = 1e-4 }:update(x, x * 0):latent(-1):sd()
+  end
   check.close(sd(k) / sd(dense(k)), 1, 1e-4)
 end)

@@ -71,8 +71,10 @@ end)
 check.test("a custom kernel gets scaled points, and its failures are reported", function()
   local brownian = kernel.custom { covariance = math.min, variance = 3, lengthscale = 2 }
   check.equal(between(brownian, 4, 6), 6)
-  check.fails("must be finite", between, kernel.custom { covariance = function() return 0 / 0 end }, 0, 1)
-  check.fails("broken", between, kernel.custom { covariance = function() error("broken") end }, 0, 1)
+  check.fails("must be finite", between,
+    kernel.custom { covariance = function() return 0 / 0 end }, 0, 1)
+  check.fails("broken", between, kernel.custom { covariance = function() error("broken") end }, 0,
+    1)
 end)
 
 check.test("sums print as they were typed, and keep their parts", function()
