@@ -1,2 +1,3 @@
 # The Kalman filter is one chain of small products: it needs them unrolled and fused.
-gp_CFLAGS := -O3 -ffp-contract=fast
+# With the sanitizers' checks, unrolling would take minutes to compile.
+gp_CFLAGS := $(if $(SANITIZE),,-O3) -ffp-contract=fast

@@ -16,7 +16,8 @@ end
 
 check.test("the recursion of Theorem 4.3 gives the batch posterior", function()
   local folder = check.scratch("sequential")
-  local output, code = check.shell(check.program .. " --run sequential-gp --out " .. check.quote(folder))
+  local output, code = check.shell(check.program .. " --run sequential-gp --out "
+    .. check.quote(folder))
   check.equal(code, 0, output)
   local result = csv.read(folder .. "/posterior.csv")
   local prior = gp { kernel = kernel.rbf { lengthscale = 5, variance = 2000 }, noise_sd = 22 }
@@ -57,7 +58,8 @@ check.test("a stream reads the usual separators, and names a bad line", function
 end)
 
 check.test("a stream's columns can be chosen, with dates and gaps", function()
-  local text = 'site,day,"level, cm"\n"a, b",2020-01-01,3\nc,2020-07-02,4\nc,2021-01-01,NA\nc,2019-01-01,5\n'
+  local text =
+    'site,day,"level, cm"\n"a, b",2020-01-01,3\nc,2020-07-02,4\nc,2021-01-01,NA\nc,2019-01-01,5\n'
   local given = " --lengthscale 1 --variance 4 --noise-sd 1"
   local result = predictions(text, "--x day --y 3" .. given)
   local m = gp { kernel = kernel.matern { variance = 4 }, noise_sd = 1 }:update({ 2020, 2020.5 },

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "../process.h"
-#include "polya/work.h"
 
 /* The parts of a span's numbers. */
 #define MEAN(span) ((span)->numbers)
@@ -160,8 +159,8 @@ KALMAN_INLINE void join(size_t size, const kalman_system *system, const kalman_s
     multiply(size, ERROR_MAP(after), reach, ERROR_MAP(joined));
 }
 
-POLYA_VECTORIZED void span_join(const kalman_system *system, const kalman_span *before,
-                                const kalman_span *after, kalman_span *joined)
+void span_join(const kalman_system *system, const kalman_span *before, const kalman_span *after,
+               kalman_span *joined)
 {
     KALMAN_FOR_SIZE(system->size, join, system, before, after, joined);
 }
