@@ -153,6 +153,11 @@ add("ddp", function() return dependent(NORMAL):update(X, Y) end, { 3 }, { 1 })
 add("ddp-general", function()
   return dependent(law.student(4), kernel.rbf {}):update({ 0, 1 }, { 1, 2 })
 end, { 3 }, { 1 })
+add("ddp-correlated", function()
+  local prior = ddp { alpha = 1, base = law.gamma(2, 1), atoms = kernel.rbf {}, weights = 0.5,
+    noise_sd = 0.3, particles = 16 }
+  return prior:update({ 0, 1, 2 }, { 1, 2, 3 })
+end, { 3 }, { 1 })
 add("law-warped", function()
   return ddp { alpha = 1, base = law.gamma(2, 1), atoms = kernel.rbf {} }:update(0, 1):predict(0.5)
 end)

@@ -5,7 +5,7 @@
 #include "lua/bridge.h"
 #include "polya/dictionary.h"
 
-enum { DEEPEST = 20, POLL_EVERY = 1 << 16 };
+enum { DEEPEST = 20 };
 
 static polya_status read_value(lua_State *L, int index, int depth, polya_value *value);
 
@@ -52,8 +52,7 @@ static polya_status survey_table(lua_State *L, int table, survey *found)
 {
     *found = (survey){.all_numbers = true, .all_scalars = true};
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
-        if (found->entries++ % POLL_EVERY == 0)
-            POLYA_TRY(polya_poll(0, 0));
+        POLYA_TRY(polya_poll_every(found->entries++, 0));
         if (lua_isinteger(L, -2) && (size_t)lua_tointeger(L, -2) == found->items + 1)
             found->items++;
         if (!is_number(L, -1)) {
@@ -95,8 +94,7 @@ static polya_status read_labels(lua_State *L, int table, size_t count, polya_val
     polya_labels *labels = polya_labels_new(count, NULL);
     POLYA_TRY(polya_give(value, labels));
     for (size_t i = 0; i < count; i++) {
-        if (i % POLL_EVERY == 0)
-            POLYA_TRY(polya_poll((double)i, (double)count));
+        POLYA_TRY(polya_poll_every(i, count));
         lua_rawgeti(L, table, (lua_Integer)i + 1);
         POLYA_TRY(add_level(L, &levels, &labels->codes[i]));
         lua_pop(L, 1);

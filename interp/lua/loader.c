@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lua/bridge.h"
@@ -99,6 +100,9 @@ static polya_status open_file(lua_State *L, const char *given)
     char path[PATH_MAX];
     if (!realpath(given, path))
         return POLYA_FAIL(POLYA_IO, "%s", strerror(errno));
+    struct stat file;
+    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
+        return POLYA_FAIL(POLYA_INVALID, "it is a folder; name the .so file in it");
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
         return POLYA_FAIL(POLYA_INVALID, "it is not a plugin that this polya can open (%s)",

@@ -6,7 +6,7 @@ static void push_table(lua_State *L, const polya_table *table)
     luaL_checkstack(L, 8, "tables nest too deeply");
     lua_createtable(L, table->layout ? 0 : (int)table->count, (int)table->field_count);
     for (size_t i = 0; i < table->count; i++) {
-        if (i % 4096 == 4095 && polya_poll((double)i, (double)table->count) != POLYA_OK)
+        if (polya_poll_every(i, table->count) != POLYA_OK)
             polya_lua_fail(L, POLYA_INTERRUPTED, NULL);
         polya_lua_push(L, table->items[i]);
         if (table->layout)

@@ -15,11 +15,10 @@ static void share_length(uint64_t *length)
 {
     MPI_Request request;
     MPI_Ibcast(length, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD, &request);
-    int arrived = 0;
-    for (const double since = seconds_now();
-         MPI_Test(&request, &arrived, MPI_STATUS_IGNORE), !arrived;)
+    const double since = seconds_now();
+    for (int arrived = 0; MPI_Test(&request, &arrived, MPI_STATUS_IGNORE), !arrived;)
         rest(since);
-}
+} // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test has completed the request
 
 /* A rank that ends in the middle of a map takes the others with it, or they would wait for ever. */
 static void finish(void)

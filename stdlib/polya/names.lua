@@ -31,21 +31,19 @@ function core.check_options(options, allowed, caller)
   return options
 end
 
----Sets the seed of every random number, `math.random`'s too, and returns it.
----With no argument it only returns the current seed. Until one is set, it comes from the system.
+---Sets the seed of every random number, `math.random`'s too.
+---With no argument it returns the current seed. Until one is set, it comes from the system.
 ---```lua
 ---seed(1)
 ---print(law.normal(0, 1):sample(3), seed())
 ---```
 ---@param n? integer a whole number from 0 to 2^53
----@return integer
+---@return integer?
 function core.seed(n)
   local current = core.set_seed(n)
-  if n then
-    math.randomseed(current)
-    core.seed_was_set = true
-  end
-  return current
+  if not n then return current end
+  math.randomseed(current)
+  core.seed_was_set = true
 end
 
 ---The path of an example data file that comes with polya.

@@ -89,7 +89,7 @@ end)
 
 check.test("seed repeats both generators", function()
   local function draws() return law.normal(0, 1):sample(2)[2] + math.random() end
-  check.equal(seed(7), 7)
+  seed(7)
   local first = draws()
   assert(draws() ~= first)
   seed(7)

@@ -94,3 +94,17 @@ check.test("a missing plugin is named, and code is not read", function()
   local code = require("polya.parallel.code").encode(function() end, {})
   check.fails("no known kind", restore, check.scratch("code", seal(code)))
 end)
+
+-- These files were written by the first release, and are never written again. Each holds a value,
+-- what it then printed as, and for a model its evidence.
+for path in check.shell("ls tests/stdlib/format-1/*"):gmatch("[^\n]+") do
+  check.test(path .. " still opens", function()
+    local function density(s) return math.exp(-s * s) / s end
+    local kept = restore(path, { mean = math.sin, density = density, covariance = math.min })
+    local function figures(text) return (text:gsub("[^%d]+", " ")) end
+    if kept.printed then check.equal(figures(tostring(kept.value)), figures(kept.printed)) end
+    if kept.evidence then check.close(kept.value:log_evidence(), kept.evidence, 1e-9) end
+    if kept.more then assert(kept.value:update(table.unpack(kept.more)).n > kept.value.n) end
+    if kept.name == "table" then check.equal(kept.value.big, math.maxinteger) end
+  end)
+end

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "polya/dictionary.h"
+#include "polya/work.h"
 
 /* Any of the plain containers, or a lone scalar, seen as a list. */
 typedef struct list {
@@ -43,6 +44,7 @@ static polya_status misfit(const list *from, size_t index, const char *wanted)
 static polya_status fill_numbers(const list *from, double *values)
 {
     for (size_t i = 0; i < from->count; i++) {
+        POLYA_TRY(polya_poll_every(i, from->count));
         const polya_value item = item_of(from, i);
         if (!polya_is_number(item))
             return misfit(from, i, "a number");
@@ -61,6 +63,7 @@ static polya_status to_array(const list *from, polya_value *result)
 static polya_status fill_rows(const list *from, polya_matrix *matrix)
 {
     for (size_t i = 0; i < from->count; i++) {
+        POLYA_TRY(polya_poll_every(i, from->count));
         const polya_array *row = polya_as(item_of(from, i), &polya_array_type);
         if (!row)
             return misfit(from, i, "a row of numbers");
@@ -87,6 +90,7 @@ static polya_status to_labels(const list *from, polya_value *result)
     polya_labels *labels = polya_labels_new(from->count, NULL);
     POLYA_TRY(polya_give(result, labels));
     for (size_t i = 0; i < from->count; i++) {
+        POLYA_TRY(polya_poll_every(i, from->count));
         polya_value item = item_of(from, i);
         if (polya_is_number(item) && isnan(item.number))
             item = (polya_value){0};
@@ -104,6 +108,7 @@ static polya_status to_table(const list *from, polya_value *result)
     polya_table *table = polya_table_new(from->count);
     POLYA_TRY(polya_give(result, table));
     for (size_t i = 0; i < from->count; i++) {
+        POLYA_TRY(polya_poll_every(i, from->count));
         if (sequence)
             POLYA_TRY(sequence->item(from->value.object, i, &table->items[i]));
         else

@@ -15,6 +15,15 @@ static void release_ranking(ranking *starts)
         polya_release(starts->candidates[i].posterior);
 }
 
+/* A posterior may be large, so only those that will be searched from are kept. */
+static void keep_leaders(ranking *starts)
+{
+    const polya_model *leader = starts->candidates[0].posterior;
+    const size_t wanted = leader->family->searches ? leader->family->searches(leader) : 1;
+    while (starts->count > 1 && starts->count > wanted)
+        polya_release(starts->candidates[--starts->count].posterior);
+}
+
 static polya_status rank(const polya_fit_problem *problem, const polya_model *shape,
                          const double *values, ranking *starts)
 {
@@ -27,6 +36,7 @@ static polya_status rank(const polya_fit_problem *problem, const polya_model *sh
     for (; place > 0 && starts->candidates[place - 1].evidence.value < evidence.value; place--)
         starts->candidates[place] = starts->candidates[place - 1];
     starts->candidates[place] = (polya_candidate){POLYA_STEAL(model), evidence};
+    keep_leaders(starts);
     return POLYA_OK;
 }
 
@@ -48,15 +58,24 @@ static bool ends_the_fit(polya_status status)
     return status == POLYA_INTERRUPTED || status == POLYA_NO_MEMORY;
 }
 
+/* Lets a family refuse a search that is too large before any of it is done. */
+static bool is_refused(const polya_fit_problem *problem, const polya_model *prior)
+{
+    POLYA_OWNED polya_model *start = NULL;
+    return prior->family->start(prior, problem->data, 0, &start) == POLYA_LIMIT;
+}
+
 /* A start that fails is passed over; if all do, the failure of the prior itself is reported. */
 static polya_status rank_starts(const polya_fit_problem *problem, const polya_model *prior,
                                 const polya_space *space, ranking *starts)
 {
+    const bool suggests = prior->family->start && space->axis_count > 0;
+    if (suggests && is_refused(problem, prior))
+        return POLYA_LIMIT;
     char reason[POLYA_MESSAGE_SIZE];
     const polya_status own = rank(problem, prior, space->values, starts);
     snprintf(reason, sizeof reason, "%s", polya_message());
     polya_status status = own;
-    const bool suggests = prior->family->start && space->axis_count > 0;
     for (size_t attempt = 0; suggests && attempt < MOST_STARTS && !ends_the_fit(status);
          attempt++) {
         POLYA_OWNED polya_model *start = NULL;
@@ -84,10 +103,6 @@ static polya_status check_data(const polya_model *informed, bool has_free_number
 static polya_status search_from_best(const polya_fit_problem *problem, ranking *starts,
                                      polya_model **posterior)
 {
-    const polya_model *leader = starts->candidates[0].posterior;
-    const size_t wanted = leader->family->searches ? leader->family->searches(leader) : 1;
-    while (starts->count > 1 && starts->count > wanted)
-        polya_release(starts->candidates[--starts->count].posterior);
     const polya_candidate *best = NULL;
     polya_status status = POLYA_OK;
     for (size_t i = 0; i < starts->count; i++) {
@@ -115,6 +130,7 @@ polya_status polya_model_fit(const polya_model *prior, const polya_value *data,
     const polya_fit_problem problem = {data, fixed, *polya_rng_default()};
     __attribute__((cleanup(release_ranking))) ranking starts = {0};
     POLYA_TRY(rank_starts(&problem, prior, space, &starts));
+    starts.candidates[0].posterior->fitted = space->axis_count;
     POLYA_TRY(check_data(starts.candidates[0].posterior, space->axis_count > 0));
     return search_from_best(&problem, &starts, posterior);
 }

@@ -249,23 +249,33 @@ static polya_status try_ends(search *state)
     return POLYA_OK;
 }
 
+/* "sigma = 0", or "lengthscale[2] -> 0" for an end that a logarithm only approaches. */
+static void describe_end(const search *state, size_t j, double value, FILE *out)
+{
+    const polya_space *space = &state->space;
+    const polya_axis *axis = &space->axes[j];
+    const bool vanishes =
+        state->position[j] <= space->low[j] && axis->unit == 0 && space->low[j] < log(1e-6);
+    polya_space_describe_axis(space, j, out);
+    fprintf(out, vanishes ? " -> %.3g" : " = %.3g",
+            vanishes && !axis->narrowed ? axis->origin : value);
+}
+
 static polya_status note_boundaries(const search *state, polya_model *fitted)
 {
     const polya_space *space = &state->space;
     double values[POLYA_MAX_AXES];
     char note[POLYA_MESSAGE_SIZE] = "";
+    FILE *out = fmemopen(note, sizeof note - 1, "w");
+    if (!out)
+        return POLYA_FAIL(POLYA_NO_MEMORY, "not enough memory");
     polya_space_values(space, state->position, values);
-    for (size_t j = 0; j < space->axis_count; j++) {
-        const size_t used = strlen(note);
-        const bool at_low = state->position[j] <= space->low[j];
-        const double value = values[space->axes[j].coordinate];
-        const bool vanishes = at_low && space->axes[j].unit == 0 && space->low[j] < log(1e-6);
-        if (at_low || state->position[j] >= space->high[j])
-            snprintf(note + used, sizeof note - used, "%s%s %s %.3g",
-                     used ? ", " : "fitted on the boundary ", polya_space_name(space, j),
-                     vanishes ? "->" : "=",
-                     vanishes && !space->axes[j].narrowed ? space->axes[j].origin : value);
-    }
+    for (size_t j = 0, ends = 0; j < space->axis_count; j++)
+        if (state->position[j] <= space->low[j] || state->position[j] >= space->high[j]) {
+            fputs(ends++ ? ", " : "fitted on the boundary ", out);
+            describe_end(state, j, values[space->axes[j].coordinate], out);
+        }
+    fclose(out);
     polya_release(POLYA_STEAL(fitted->note));
     if (note[0])
         POLYA_NEED(fitted->note = polya_text_from(note));

@@ -13,9 +13,15 @@ static const polya_param *param_of(const polya_coordinate *coordinate)
     return &coordinate->owner->family->params[coordinate->param];
 }
 
-const char *polya_space_name(const polya_space *space, size_t axis)
+void polya_space_describe_axis(const polya_space *space, size_t axis, FILE *out)
 {
-    return param_of(&space->coordinates[space->axes[axis].coordinate])->name;
+    const polya_coordinate *own = &space->coordinates[space->axes[axis].coordinate];
+    size_t index = 0;
+    for (const polya_coordinate *each = space->coordinates; each <= own; each++)
+        index += each->owner == own->owner && each->param == own->param;
+    fputs(param_of(own)->name, out);
+    if (own->owner->params[own->param].object)
+        fprintf(out, "[%zu]", index);
 }
 
 static polya_range declared_range(const polya_coordinate *coordinate)

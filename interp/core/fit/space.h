@@ -30,6 +30,7 @@ void polya_space_values(const polya_space *space, const double *position, double
 /* Turns a gradient by the coordinates into one by the position. */
 void polya_space_pull_back(const polya_space *space, const double *position,
                            const double *by_values, double *by_position);
-const char *polya_space_name(const polya_space *space, size_t axis);
+/* Its parameter's name, with the index if that is a list. */
+void polya_space_describe_axis(const polya_space *space, size_t axis, FILE *out);
 
 #endif

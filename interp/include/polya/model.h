@@ -90,7 +90,7 @@ struct polya_family {
     const char *common_factor;
     /* From how many of the best starting points to search; by default one. */
     size_t (*searches)(const polya_model *posterior);
-    /* Fails with POLYA_UNDEFINED if the data that the model saw give no optimum. */
+    /* Fails with POLYA_UNDEFINED if the data it saw give no optimum of `fitted` numbers. */
     polya_status (*check_fit)(const polya_model *posterior);
 
     /* As in polya_type; `read` gets a model fresh from `init`, with its `n` already set. */
