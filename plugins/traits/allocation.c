@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CELLS_PER_POLL = 1 << 16 };
-
 void lines_free(sparse_lines *lines)
 {
     polya_free(lines->starts);
@@ -31,15 +29,16 @@ static polya_status sort_into_rows(const cell_list *cells, size_t n, sparse_line
     POLYA_NEED(rows->starts = polya_alloc_zeroed(n + 2, sizeof *rows->starts));
     POLYA_NEED(rows->items = polya_alloc(cells->count, sizeof *rows->items));
     size_t *starts = rows->starts;
-    for (size_t j = 0; j < cells->count; j++)
+    for (size_t j = 0; j < cells->count; j++) {
         starts[(size_t)cells->items[j].index + 2]++;
+        POLYA_TRY(polya_poll_every(j, 0));
+    }
     for (size_t i = 2; i < n + 2; i++)
         starts[i] += starts[i - 1];
     for (size_t j = 0; j < cells->count; j++) {
         const cell here = cells->items[j];
         rows->items[starts[here.index + 1]++] = (membership){here.trait, here.count};
-        if (j % CELLS_PER_POLL == 0)
-            POLYA_TRY(polya_poll(0, 0));
+        POLYA_TRY(polya_poll_every(j, 0));
     }
     return POLYA_OK;
 }
@@ -163,6 +162,7 @@ static polya_status append_cells(const allocation *batch, size_t offset, polya_d
     for (size_t j = first; j < cells->count; j++) {
         uint32_t *trait = &cells->items[j].trait;
         POLYA_TRY(polya_dictionary_add(names, batch->names->items[*trait], trait));
+        POLYA_TRY(polya_poll_every(j, 0));
     }
     return POLYA_OK;
 }

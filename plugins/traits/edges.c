@@ -3,8 +3,6 @@
 
 #include "graph.h"
 
-enum { EDGES_PER_POLL = 1 << 12 };
-
 static double next_uniform(void *rng)
 {
     return polya_random_uniform(rng);
@@ -72,8 +70,7 @@ polya_status draw_edges(const polya_array *weights, bool loops, size_t count, po
         const size_t to = u < some ? gsl_ran_discrete(&source, table.others) : table.heaviest;
         if (from != to || loops)
             POLYA_TRY(add_edge(cells, edge++, from, to));
-        if (edge % EDGES_PER_POLL == 0)
-            POLYA_TRY(polya_poll((double)edge, (double)count));
+        POLYA_TRY(polya_poll_every(edge, count));
     }
     return POLYA_OK;
 }

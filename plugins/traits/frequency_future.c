@@ -104,12 +104,6 @@ static polya_status add_regular(draft *sample, const frequencies *rates, size_t 
 
 static polya_status add_free(draft *sample, const frequencies *rates, size_t n, polya_rng *rng)
 {
-    double regular = 0, dust = 0;
-    for (size_t k = 0; k < rates->regular; k++)
-        regular -= (double)n * expm1(rates->log_theta[k * rates->width]);
-    for (size_t j = 1; j < rates->width; j++)
-        dust += (double)n * rates->dust[j];
-    POLYA_TRY(check_sample_size((double)n, regular + dust, dust));
     for (size_t k = 0; k < rates->regular; k++)
         POLYA_TRY(add_regular(sample, rates, k, (double)n, rng));
     for (size_t j = 1; j < rates->width; j++)
@@ -139,15 +133,34 @@ static polya_status add_constrained(draft *sample, const frequency_law *law, siz
     return POLYA_OK;
 }
 
+/* Under a constraint the memberships are known sooner than whose they are. */
+static polya_status check_size(const polya_model *model, double n)
+{
+    const frequency_law *law = record_law(model);
+    if (law->outcomes) {
+        double per_index = 0;
+        for (size_t a = 0; a < law->outcomes->count; a++)
+            per_index += law->chances[a] *
+                         (double)((const matching *)law->outcomes->items[a].object)->observed;
+        return check_sample_size(n, n * per_index,
+                                 n * fmax(per_index - (double)law->rates.regular, 0));
+    }
+    OWNED_OUTLOOK ahead = {0};
+    POLYA_TRY(outlook_start(&ahead, model, law->rates.regular));
+    POLYA_TRY(one_index(law, ahead.chances, &ahead.dust));
+    return outlook_check_sample(&ahead, n);
+}
+
 polya_status frequency_sample(const polya_model *model, const polya_request *request,
                               polya_value *result)
 {
     const frequency_law *law = record_law(model);
     const double n = (double)request->count;
     OWNED_DRAFT sample = {0};
+    POLYA_TRY(check_size(model, n));
     POLYA_TRY(frequency_match(model, request->rng, &sample));
-    POLYA_TRY(law->outcomes ? check_sample_size(n, 2 * n, 0)
-                            : add_free(&sample, &law->rates, request->count, request->rng));
+    if (!law->outcomes)
+        POLYA_TRY(add_free(&sample, &law->rates, request->count, request->rng));
     for (size_t i = 0; law->outcomes && i < request->count; i++) {
         POLYA_TRY(add_constrained(&sample, law, i, request->rng));
         POLYA_TRY(polya_poll((double)i, n));

@@ -93,6 +93,7 @@ static polya_status ordered(void *self, const polya_value *args, polya_value *re
         names[t] = source->names->items[order[t]];
         for (size_t j = 0; j < trait.length; j++)
             POLYA_TRY(cells_add(&cells, trait.items[j].place, t, trait.items[j].count));
+        POLYA_TRY(polya_poll(0, 0));
     }
     return allocation_build(&cells, source->n, names, source->k, result);
 }
@@ -127,6 +128,7 @@ static polya_status profile(void *self, const polya_value *args, polya_value *re
         const membership here = source->rows.items[j];
         largest = here.count > largest ? here.count : largest;
         POLYA_TRY(cells_add(&cells, here.count - 1, here.place, 1));
+        POLYA_TRY(polya_poll_every(j, 0));
     }
     return allocation_build(&cells, largest, source->names->items, source->k, result);
 }

@@ -2,6 +2,7 @@
 #include "outlook.h"
 
 #include "prediction.h"
+#include "sample.h"
 
 void outlook_free(outlook *ahead)
 {
@@ -25,6 +26,14 @@ double outlook_expected_new(const outlook *ahead, double more)
     for (size_t k = 0; k < ahead->regular && more > 0; k++)
         sum -= fmax(1 - ahead->seen[k], 0) * expm1(more * log1p(-fmin(ahead->chances[k], 1)));
     return sum;
+}
+
+polya_status outlook_check_sample(const outlook *ahead, double n)
+{
+    double per_index = ahead->dust;
+    for (size_t k = 0; k < ahead->regular; k++)
+        per_index += ahead->chances[k];
+    return check_sample_size(n, n * per_index, n * ahead->dust);
 }
 
 polya_status outlook_predict(const outlook *ahead, const polya_model *model, polya_value *result)

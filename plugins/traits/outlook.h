@@ -19,6 +19,8 @@ void outlook_free(outlook *ahead);
 /* Makes the lists, of zeros. */
 polya_status outlook_start(outlook *ahead, const polya_model *model, size_t regular);
 double outlook_expected_new(const outlook *ahead, double more);
+/* Refuses at once a sample of n indices that is expected not to fit. */
+polya_status outlook_check_sample(const outlook *ahead, double n);
 polya_status outlook_predict(const outlook *ahead, const polya_model *model, polya_value *result);
 
 #endif

@@ -2,7 +2,6 @@
 #include "paintbox.h"
 
 #include "polya/special.h"
-#include "sample.h"
 
 static void destroy(void *object)
 {
@@ -204,6 +203,25 @@ static polya_status paint_by_call(const polya_callback *function, size_t index,
     return add_outcome(polya_options(checked), index, names, cells);
 }
 
+static polya_status one_index(const polya_model *model, outlook *ahead)
+{
+    const paintbox *box = record_law(model);
+    POLYA_TRY(outlook_start(ahead, model, box->names.count));
+    for (size_t j = 0; j < box->cells.count; j++) {
+        const cell each = box->cells.items[j];
+        *(each.trait == DUST_TRAIT ? &ahead->dust : &ahead->chances[each.trait]) +=
+            box->cumulative[each.index + 1] - box->cumulative[each.index];
+    }
+    return POLYA_OK;
+}
+
+static polya_status check_size(const polya_model *model, double n)
+{
+    OWNED_OUTLOOK ahead = {0};
+    POLYA_TRY(one_index(model, &ahead));
+    return outlook_check_sample(&ahead, n);
+}
+
 static polya_status sample_paintbox(const polya_model *model, const polya_request *request,
                                     polya_value *result)
 {
@@ -211,7 +229,7 @@ static polya_status sample_paintbox(const polya_model *model, const polya_reques
     const polya_callback *function = function_of(model);
     POLYA_OWNED_DICTIONARY met = {0};
     OWNED_DRAFT sample = {0};
-    POLYA_TRY(check_sample_size((double)request->count, (double)request->count, 0));
+    POLYA_TRY(check_size(model, (double)request->count));
     for (size_t i = 0; i < request->count; i++) {
         POLYA_TRY(function ? paint_by_call(function, i, &met, &sample.cells)
                            : paint_from_table(box, i, request->rng, &sample.cells));
@@ -226,18 +244,6 @@ static polya_status sample_paintbox(const polya_model *model, const polya_reques
         POLYA_TRY(
             ask_posterior(model, (paintbox_query){.owners = sample.owners, .rng = request->rng}));
     return draft_finish(&sample, model, request->count, names->keys, result);
-}
-
-static polya_status one_index(const polya_model *model, outlook *ahead)
-{
-    const paintbox *box = record_law(model);
-    POLYA_TRY(outlook_start(ahead, model, box->names.count));
-    for (size_t j = 0; j < box->cells.count; j++) {
-        const cell each = box->cells.items[j];
-        *(each.trait == DUST_TRAIT ? &ahead->dust : &ahead->chances[each.trait]) +=
-            box->cumulative[each.index + 1] - box->cumulative[each.index];
-    }
-    return POLYA_OK;
 }
 
 static polya_status look_ahead(const polya_model *model, outlook *ahead)

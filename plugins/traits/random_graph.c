@@ -6,7 +6,7 @@
 #include "prediction.h"
 #include "sample.h"
 
-enum { MOST_DRAWS_PER_EDGE = 100, SPARE_DRAWS = 1000000, PAIRS_PER_POLL = 1 << 14 };
+enum { MOST_DRAWS_PER_EDGE = 100, SPARE_DRAWS = 1000000 };
 
 /* How many ends each vertex has. Starts as {0}. */
 typedef struct degrees {
@@ -268,8 +268,7 @@ static polya_status draw_pairs(urn *work, size_t pairs)
         }
         if (pair[0] != pair[1] || work->loops)
             POLYA_TRY(add_edge(work->cells, work->edges++, pair[0], pair[1]));
-        if (j % PAIRS_PER_POLL == 0)
-            POLYA_TRY(polya_poll(0, 0));
+        POLYA_TRY(polya_poll_every(j, 0));
     }
     work->drawn += pairs;
     return POLYA_OK;

@@ -128,7 +128,8 @@ polya_status learner_sample(const polya_model *model, const polya_request *reque
     __attribute__((cleanup(free_sampler)))
     sampler work = {&state->prior, model->n, (double)request->count, request->rng};
     const double expected = state->prior.scheme->expected_new(&state->prior, work.seen, work.count);
-    POLYA_TRY(check_sample_size(work.count, expected, expected));
+    const double unseen_per_index = state->prior.scheme->expected_new(&state->prior, work.seen, 1);
+    POLYA_TRY(check_sample_size(work.count, work.count * unseen_per_index, expected));
     POLYA_TRY(add_known(&work, state->seen));
     POLYA_TRY(add_new(&work));
     POLYA_TRY(add_cells(&work));

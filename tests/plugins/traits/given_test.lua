@@ -228,6 +228,10 @@ check.test("bad probabilities and exponential sums are refused", function()
   check.fails("has any chance", traits.frequency, { theta = { { 0.5 } }, allowed = { { 1, 1 } } })
   check.fails("two weights", traits.graph, { weights = { 1 } })
   check.fails("sum to at most 1", traits.kingman, { 0.7, 0.7 })
+  local dusty = traits.paintbox { memberships = { { dust = { 1e4 }, probability = 1 } } }
+  check.fails("of memory", dusty.sample, dusty, 1e9)
+  dusty = traits.frequency { dust = { 5 }, allowed = { array.fill(1, 1e4) } }
+  check.fails("of memory", dusty.sample, dusty, 1e9)
   seed(4)
   local wide = traits.frequency { theta = array.linspace(0.1, 0.9, 60) }
   check.fails("the limit is", wide.log_evidence, wide:update(wide:sample(200)))
