@@ -41,7 +41,7 @@ end
 ---@param name string a column's name or its number
 ---@param fields string[] of the first line
 ---@param is_header boolean
----@return integer
+---@return integer?
 local function column_of(name, fields, is_header)
   for column, field in ipairs(is_header and fields or {}) do
     if field == name then return column end
@@ -73,7 +73,7 @@ local function layout_of(line, options)
   end
   local x = options.x and column_of(options.x, fields, is_header)
   local y = options.y and column_of(options.y, fields, is_header)
-  if #fields == 2 then x, y = x or 3 - (y or 2), y or 3 - (x or 1) end
+  if #fields == 2 then x, y = x or (3 - (y or 2)), y or (3 - (x or 1)) end
   return { separator = separator, is_header = is_header, x = x, y = y or 1, width = #fields }
 end
 

@@ -105,7 +105,7 @@ static void profile_batch(const bessel_table *table, double factor, size_t count
                           double *slopes)
 {
     const double nearest = exp(FIRST_LOG + 1e-9), far = profile_far;
-    double r[BATCH];
+    double r[BATCH] = {0};
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         r[i] = sqrt(2 * table->nu * values[i]);
