@@ -21,13 +21,12 @@ static void free_degrees(degrees *vertices)
 
 #define OWNED_DEGREES __attribute__((cleanup(free_degrees))) degrees
 
-/* A vertex that is new must be the next in number. */
 static polya_status add_ends(degrees *vertices, size_t vertex, double ends)
 {
-    if (vertex == vertices->count) {
+    if (vertex >= vertices->count)
         POLYA_TRY(polya_reserve(&vertices->of, &vertices->capacity, vertex + 1, sizeof(double)));
+    while (vertices->count <= vertex)
         vertices->of[vertices->count++] = 0;
-    }
     vertices->of[vertex] += ends;
     return POLYA_OK;
 }

@@ -133,6 +133,9 @@ check.test("fit finds the parameters of a large sample", function()
   check.contains(traits.negative_binomial { r = 1,
     mass = 1 }:fit(data:restrict(30):presence()).note, "boundary r")
   check.fails("a single index", buffet.fit, buffet:prior(), A { { 1 }, { 1 } })
+  local pair = A { { 1, 2 }, { 1 }, { 2 } }
+  check.fails("2 indices settle only 2", buffet.fit, buffet:prior(), pair)
+  check.close(traits.ibp { mass = 1 }:fit(pair, { fixed = { "sigma" } }).mass, 2, 1e-5)
   check.fails("no trait occurs twice", buffet.fit, buffet:prior(), A { { 1 }, { 2 }, { 3 } })
   check.fails("no index holds a trait", buffet.fit, buffet:prior(), A({}, 3))
 end)
