@@ -92,9 +92,10 @@ local function counts_in(data, name, column, options)
   local excess = column % 1 + (column:abs() - column) -- NaN if infinite, and 0 for a count
   local row = excess:missing()[1] or excess:max() > 0 and excess:order()[#excess]
   if row then
+    local value = column[row]
     job.fail(("line %d has %.15g for '%s', but a count is a whole number of at least 0%s")
-      :format(data:line_of(row), column[row], name,
-        column[row] % 1 > 0 and column[row] > 0 and "; for cover or biomass, give --presence" or ""))
+      :format(data:line_of(row), value, name,
+        value > 0 and value % 1 > 0 and "; for cover or biomass, give --presence" or ""))
   end
   return column
 end
