@@ -1,5 +1,6 @@
 /* What happens at one input: the predictive law, and draws of the random law that it averages. */
 #include "blend.h"
+#include "polya/montecarlo.h"
 #include "polya/variates.h"
 #include "polya/work.h"
 #include "verbs.h"
@@ -87,8 +88,8 @@ static polya_status give_law(const blend *mix, const design *on, const place *at
     return polya_give(law, made);
 }
 
-static polya_status predict_at(const posterior *known, polya_value inputs, size_t index,
-                               polya_value *law)
+static polya_status predict_at(const posterior *known, const double *weights, polya_value inputs,
+                               size_t index, polya_value *law)
 {
     const design *on = &known->design;
     OWNED_PLACE at = {0};
@@ -98,21 +99,26 @@ static polya_status predict_at(const posterior *known, polya_value inputs, size_
     OWNED_BLEND mix = {at.basis.outputs};
     double unseen = 0;
     for (size_t p = 0; p < known->swarm.count; p++)
-        POLYA_TRY(
-            add_particle(&mix, &known->swarm.items[p], known->weights[p], on, &at, NULL, &unseen));
+        if (weights[p] > 0)
+            POLYA_TRY(
+                add_particle(&mix, &known->swarm.items[p], weights[p], on, &at, NULL, &unseen));
     POLYA_TRY(add_atom(&mix, unseen, NULL, &at, NULL));
     return give_law(&mix, on, &at, law);
 }
 
 polya_status ddp_predict(const polya_model *model, const polya_request *request, polya_value *law)
 {
+    const posterior *known = model->state;
+    POLYA_OWNED polya_array *weights = polya_array_from(known->weights, known->swarm.count);
+    POLYA_NEED(weights);
+    POLYA_TRY(polya_omit_batch(weights->values, weights->count, request->omitted));
     if (request->count == 1)
-        return predict_at(model->state, request->at, 0, law);
+        return predict_at(known, weights->values, request->at, 0, law);
     polya_table *laws = polya_table_new(request->count);
     POLYA_TRY(polya_give(law, laws));
     for (size_t i = 0; i < request->count; i++) {
         POLYA_TRY(polya_poll((double)i, (double)request->count));
-        POLYA_TRY(predict_at(model->state, request->at, i, &laws->items[i]));
+        POLYA_TRY(predict_at(known, weights->values, request->at, i, &laws->items[i]));
     }
     return POLYA_OK;
 }
