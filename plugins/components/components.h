@@ -33,6 +33,8 @@ typedef struct spread {
 } spread;
 
 spread spread_of(polya_points points, size_t column);
+/* The same without far outliers, whose variance would smooth away the shape of the rest. */
+spread bulk_of(polya_points points, size_t column);
 
 /* The variance that a weak prior expects of a cluster, as a share of the data's. */
 double cluster_share(size_t dimension);

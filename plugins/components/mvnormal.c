@@ -241,7 +241,7 @@ static polya_status scale_to_data(polya_model *model, size_t d)
     POLYA_OWNED polya_array *scale = polya_array_new(d);
     POLYA_NEED(mean && scale);
     for (size_t j = 0; j < d; j++) {
-        const spread column = spread_of(data, j);
+        const spread column = bulk_of(data, j);
         mean->values[j] = column.mean;
         scale->values[j] = fmax(PARAM(DF) - (double)d - 1, 1) * cluster_share(d) * column.variance;
     }

@@ -138,7 +138,7 @@ static polya_status init(polya_model *model)
 {
     POLYA_TRY(check_like(model, LIKE));
     if (model->params[LIKE].object) {
-        const spread data = spread_of(polya_points_of(model->params[LIKE]), 0);
+        const spread data = bulk_of(polya_points_of(model->params[LIKE]), 0);
         fill_param(model, MEAN, polya_number(data.mean));
         fill_param(model, SCALE, polya_number(PARAM(SHAPE) / 2 * cluster_share(1) * data.variance));
     }
@@ -152,7 +152,8 @@ const polya_family normal_component = {
     .name = "mixture.normal",
     .doc = {.summary = "Normal clusters on the line, each with its own centre and variance.",
             .details = "With `like`, the mean is the data's, and the scale is set so that at the "
-                       "default shape a cluster's expected variance is a tenth of the data's.",
+                       "default shape a cluster's expected variance is a tenth of the data's. "
+                       "Both leave out values more than 5 standard deviations from the rest.",
             .formula = "variance v ~ inverse gamma(shape, scale), centre ~ N(mean, v / kappa)",
             .example = "print(mixture.normal{mean = 0, kappa = 0.2, shape = 2, scale = 1})\n"
                        "print(mixture.normal{like = {9.2, 9.6, 19.5, 21.1, 22.9, 32.8}})"},

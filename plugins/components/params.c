@@ -1,19 +1,42 @@
 /* The parameters of components: checking them, and scaling them to data. */
 #include "components.h"
 
+/* A value this many standard deviations from the mean is not of the bulk. */
+#define FAR_OUT 5.0
+enum { MOST_TRIMS = 50 };
+
+/* Of the values within `reach` of `centre`, which must be some. The variance may be 0. */
+static spread spread_near(polya_points points, size_t column, double centre, double reach)
+{
+    spread near = {0};
+    double count = 0;
+    for (size_t i = 0; i < points.count; i++) {
+        const double x = points.values[i * points.dimension + column], gap = x - near.mean;
+        if (fabs(x - centre) <= reach) {
+            near.mean += gap / ++count;
+            near.variance += gap * (x - near.mean);
+        }
+    }
+    near.variance /= fmax(count - 1, 1);
+    return near;
+}
+
 spread spread_of(polya_points points, size_t column)
 {
-    const double *x = points.values + column;
-    const double count = (double)points.count;
-    double shift = 0, squares = 0;
-    for (size_t i = 0; i < points.count; i++)
-        shift += x[i * points.dimension] - x[0];
-    const double mean = x[0] + shift / count;
-    for (size_t i = 0; i < points.count; i++)
-        squares += (x[i * points.dimension] - mean) * (x[i * points.dimension] - mean);
-    if (squares > 0)
-        return (spread){mean, squares / (count - 1)};
-    return (spread){mean, mean != 0 ? mean * mean : 1};
+    const spread all = spread_near(points, column, 0, INFINITY);
+    return all.variance > 0 ? all : (spread){all.mean, all.mean != 0 ? all.mean * all.mean : 1};
+}
+
+spread bulk_of(polya_points points, size_t column)
+{
+    spread bulk = spread_of(points, column);
+    for (size_t trim = 0; trim < MOST_TRIMS; trim++) {
+        const spread next = spread_near(points, column, bulk.mean, FAR_OUT * sqrt(bulk.variance));
+        if (!(next.variance > 0 && next.variance < bulk.variance))
+            break;
+        bulk = next;
+    }
+    return bulk;
 }
 
 double cluster_share(size_t dimension)

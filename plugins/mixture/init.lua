@@ -3,6 +3,26 @@ local core = require "polya.core"
 
 local GRID_POINTS = 200
 
+-- With heavy tails, an even grid would step over the bulk of the data.
+---@param low number
+---@param high number
+---@param y any
+---@return any
+local function continuous_grid(low, high, y)
+  local grid = core.array.linspace(low, high, GRID_POINTS)
+  if #y < 4 then return grid end
+  local first, third = y:quantile(0.25), y:quantile(0.75)
+  local width, points = third - first, {}
+  if width == 0 or width > (high - low) / 16 then return grid end
+  local bulk = core.array.linspace(math.max(low, first - 3 * width),
+    math.min(high, third + 3 * width), GRID_POINTS // 2)
+  for _, x in ipairs(bulk) do points[#points + 1] = x end
+  for _, x in ipairs(grid) do
+    if x < bulk[1] or x > bulk[#bulk] then points[#points + 1] = x end
+  end
+  return core.array(points):sorted()
+end
+
 ---@param model any
 ---@param seen table
 ---@param given any
@@ -21,7 +41,7 @@ local function default_grid(model, seen, given)
     low = math.max(low, support[1] + (seen.discrete and 0 or high / GRID_POINTS))
     high = math.min(high, support[2])
   end
-  if not seen.discrete then return core.array.linspace(low, high, GRID_POINTS) end
+  if not seen.discrete then return continuous_grid(low, high, seen.y) end
   local counts = {}
   for x = math.ceil(low), high, math.ceil((high - low + 1) / GRID_POINTS) do
     counts[#counts + 1] = x

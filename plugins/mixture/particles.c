@@ -7,8 +7,10 @@
 #include "polya/work.h"
 #include "posterior.h"
 
-/* Unless told otherwise, particles times observations is near this. */
+/* Unless told otherwise, particles times observations is near the first, and wide clusters take no
+ * more bytes than the second. */
 #define BUDGET 1e6
+#define MOST_BYTES 2e8
 enum { FEWEST_PARTICLES = 128, MOST_PARTICLES = 2048 };
 
 polya_rng posterior_stream(const posterior *known, unsigned use, size_t stage, size_t task)
@@ -178,11 +180,16 @@ static polya_status sail(posterior *known, const dataset *data, draws *from, siz
     return POLYA_OK;
 }
 
+static size_t default_particles(const posterior *known)
+{
+    const double bytes = clustering_bytes(known->plan, 0, known->data.group_names.count);
+    const double affordable = fmin(BUDGET / (double)known->data.count, MOST_BYTES / bytes);
+    return (size_t)fmax(FEWEST_PARTICLES, fmin(MOST_PARTICLES, affordable));
+}
+
 static polya_status start_afresh(posterior *known, size_t particles)
 {
-    const double n = (double)known->data.count;
-    const size_t wanted =
-        particles ? particles : (size_t)fmax(FEWEST_PARTICLES, fmin(MOST_PARTICLES, BUDGET / n));
+    const size_t wanted = particles ? particles : default_particles(known);
     polya_rng rng = posterior_stream(known, FOR_ORDER, known->data.count, 0);
     OWNED_DATASET shuffled = {0};
     POLYA_TRY(dataset_copy(&shuffled, &known->data));
@@ -191,7 +198,7 @@ static polya_status start_afresh(posterior *known, size_t particles)
     dataset_free(&known->data);
     known->data = shuffled;
     shuffled = (dataset){0};
-    known->fresh_count = n;
+    known->fresh_count = (double)known->data.count;
     known->fresh_error = known->evidence.error;
     return POLYA_OK;
 }

@@ -58,7 +58,27 @@ local function regression_map(model, seen)
   }
 end
 
+---@param model any
+---@param seen table
+---@return table
+local function plane_map(model, seen)
+  local x, y, points = span(seen.y:column(1), 70), span(seen.y:column(2), 70), {}
+  for _, second in ipairs(y) do
+    for _, first in ipairs(x) do points[#points + 1] = { first, second } end
+  end
+  local heights, rows = model:predict():pdf(core.matrix(points)), {}
+  for i = 1, #y do rows[i] = heights:slice((i - 1) * #x + 1, i * #x) end
+  return {
+    { "heatmap", x = x, y = y, z = core.matrix(rows), zlabel = "density" },
+    { "points", x = seen.y:column(1), y = seen.y:column(2), color = "grey" },
+    xlabel = "column 1", ylabel = "column 2",
+  }
+end
+
 function pictures.density(model, seen)
+  if seen.dimension == 2 and model.n > 2 and not (seen.groups or seen.discrete) then
+    return plane_map(model, seen)
+  end
   if seen.dimension > 1 and not seen.groups then return { { model:predict() } } end
   if seen.x and (model.n == 0 or core.type(seen.x) == "matrix") or seen.dimension > 1 then
     core.raise("figure: this density has no picture; :density{at = ..., given = ...} tabulates it")

@@ -250,3 +250,19 @@ check.test("bad input is refused by name, and nothing is lost", function()
   local hyper = few(dp { alpha = law.gamma(2, 1) }, normal)
   check.fails("only MCMC", hyper.update, hyper, { 1 })
 end)
+
+check.test("the default grid resolves the bulk of the data despite far outliers", function()
+  seed(1)
+  local x = { -1000, 1000 }
+  for i = 1, 60 do x[i + 2] = 20 + law.normal(0, 1):quantile((i - 0.5) / 60) end
+  local posterior = few(dp { alpha = 1 }, normal):update(x)
+  check.close(posterior:density().density:max(), posterior:predict():pdf(20), 0.05)
+end)
+
+check.test("like scales to the bulk, so a Cauchy sample's peak is found", function()
+  seed(1)
+  local x = { 1e6 }
+  for i = 1, 300 do x[i + 1] = math.tan(math.pi * ((i - 0.5) / 300 - 0.5)) end
+  local posterior = few(dp { alpha = 1 }, mixture.normal { like = x }):update(x)
+  check.close(posterior:predict():pdf(0), 1 / math.pi, 0.2)
+end)
