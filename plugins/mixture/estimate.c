@@ -9,11 +9,14 @@
 
 /* Observations times clusters times draws, in one pass. */
 #define BUDGET 1e6
+/* The same over all passes of a search. Late passes move few observations. */
+#define SEARCH_BUDGET 4e8
 #define NOTICEABLE 1e-9
-enum { FEWEST_DRAWS = 50, STARTS = 4, MOST_PASSES = 20 };
+enum { FEWEST_DRAWS = 50, STARTS = 4, FEWEST_PASSES = 3, MOST_PASSES = 20 };
 
 typedef struct problem {
     size_t n, room; /* an estimate has at most `room` clusters */
+    size_t passes;
     selection chosen;
     size_t cell_rows;
     uint32_t *rows; /* for each observation and draw, the row of its cluster in the cross tables */
@@ -35,6 +38,7 @@ typedef struct search {
     const problem *given;
     uint32_t *labels, *sizes, *cells;
     uint32_t *members;
+    double *cell_gains; /* the gain at each cell's count, so that costs need no look-ups */
     double *costs;
     size_t used; /* no cluster from here on has had a member */
     double loss;
@@ -44,21 +48,25 @@ static void search_free(search *at)
 {
     polya_free(at->sizes);
     polya_free(at->cells);
+    polya_free(at->cell_gains);
     polya_free(at->members);
     polya_free(at->costs);
 }
 
 /* What adding observation i would add to the loss, for each cluster from `first` to `end`. */
+POLYA_VECTORIZED
 static void find_costs(search *at, size_t i, size_t first, size_t end)
 {
     const problem *given = at->given;
     for (size_t a = first; a < end; a++)
         at->costs[a] = given->gains[at->sizes[a]];
     for (size_t s = 0; s < given->chosen.count; s++) {
-        const uint32_t *cells = at->cells + given->rows[i * given->chosen.count + s] * given->room;
+        const double *gains =
+            at->cell_gains + given->rows[i * given->chosen.count + s] * given->room;
         const double weight = 2 * given->chosen.weights[s];
+#pragma omp simd
         for (size_t a = first; a < end; a++)
-            at->costs[a] -= weight * given->gains[cells[a]];
+            at->costs[a] -= weight * gains[a];
     }
 }
 
@@ -66,8 +74,11 @@ static void tabulate(search *at, size_t i, size_t a, int change)
 {
     const problem *given = at->given;
     at->sizes[a] += (uint32_t)change;
-    for (size_t s = 0; s < given->chosen.count; s++)
-        at->cells[given->rows[i * given->chosen.count + s] * given->room + a] += (uint32_t)change;
+    for (size_t s = 0; s < given->chosen.count; s++) {
+        const size_t cell = given->rows[i * given->chosen.count + s] * given->room + a;
+        at->cells[cell] += (uint32_t)change;
+        at->cell_gains[cell] = given->gains[at->cells[cell]];
+    }
 }
 
 static void put(search *at, size_t i, size_t a)
@@ -146,13 +157,14 @@ static polya_status search_from(void *context, size_t start)
     __attribute__((cleanup(search_free))) search at = {given, given->labels + start * given->n};
     POLYA_NEED(at.sizes = polya_alloc_zeroed(given->room, sizeof *at.sizes));
     POLYA_NEED(at.cells = polya_alloc_zeroed(given->cell_rows, given->room * sizeof *at.cells));
+    POLYA_NEED(at.cell_gains = polya_alloc_zeroed(given->cell_rows, given->room * sizeof(double)));
     POLYA_NEED(at.members = polya_alloc(given->n, sizeof *at.members));
     POLYA_NEED(at.costs = polya_alloc(given->room, sizeof *at.costs));
     const size_t draw = given->chosen.indices[start * given->chosen.count / STARTS];
     for (size_t i = 0; i < given->n; i++)
         put_in(&at, i, start > 0 ? given->all->items[draw].labels[i] : 0);
     double before = INFINITY;
-    for (size_t pass = 0; pass < MOST_PASSES && before - at.loss > 1e-7 * fabs(at.loss); pass++) {
+    for (size_t pass = 0; pass < given->passes && before - at.loss > 1e-7 * fabs(at.loss); pass++) {
         before = at.loss;
         POLYA_TRY(improve(&at));
     }
@@ -172,6 +184,8 @@ static polya_status pose(const posterior *known, partition_loss loss, problem *g
     const double affordable = fmax(FEWEST_DRAWS, BUDGET / (double)(n * most));
     POLYA_TRY(select_draws(known, known->exact ? INFINITY : affordable, &given->chosen));
     const size_t used = given->chosen.count;
+    given->passes =
+        (size_t)fmin(MOST_PASSES, FEWEST_PASSES + SEARCH_BUDGET / (double)(n * most * used));
     POLYA_NEED(given->rows = polya_alloc(n, used * sizeof *given->rows));
     POLYA_NEED(given->gains = polya_alloc(n + 1, sizeof *given->gains));
     POLYA_NEED(given->labels = polya_alloc(n, STARTS * sizeof *given->labels));
