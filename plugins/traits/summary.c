@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "polya/montecarlo.h"
-#include "polya/sort.h"
 
 static void destroy_summary(void *object)
 {
@@ -272,9 +271,7 @@ polya_status summary_read(summary *empty, const polya_value *fields, double n, b
 
 static void destroy_digest(void *object)
 {
-    digest *spectrum = object;
-    polya_free(spectrum->totals);
-    polya_free(spectrum->traits);
+    polya_release(((digest *)object)->tally);
 }
 
 static const polya_type digest_type = {POLYA_ABI(polya_type), "trait_digest",
@@ -297,18 +294,16 @@ polya_status digest_new(const summary *seen, digest **made)
     const size_t k = seen->names.count;
     POLYA_OWNED digest *spectrum = polya_object_new(&digest_type, sizeof *spectrum);
     POLYA_NEED(spectrum);
-    double *totals = spectrum->totals = polya_alloc(k, sizeof *totals);
-    POLYA_NEED(totals && (spectrum->traits = polya_alloc_zeroed(k, sizeof(double))));
+    POLYA_SCRATCH double *totals = polya_alloc(k, sizeof *totals);
+    POLYA_NEED(totals);
     for (size_t t = 0; t < k; t++) {
         totals[t] = seen->traits[t].total;
         spectrum->memberships += seen->traits[t].holders;
     }
-    POLYA_TRY(polya_sort(totals, k));
-    for (size_t t = 0; t < k; t++) {
-        if (t == 0 || totals[t] != totals[spectrum->count - 1])
-            totals[spectrum->count++] = totals[t];
-        spectrum->traits[spectrum->count - 1]++;
-    }
+    POLYA_TRY(polya_tally_of_spectrum(totals, NULL, k, &spectrum->tally));
+    spectrum->count = spectrum->tally->spectrum.size;
+    spectrum->totals = spectrum->tally->spectrum.times;
+    spectrum->traits = spectrum->tally->spectrum.labels;
     POLYA_TRY(count_copies(seen, &spectrum->log_copies));
     *made = POLYA_STEAL(spectrum);
     return POLYA_OK;

@@ -3,6 +3,7 @@
 #define TRAITS_SUMMARY_H
 
 #include "allocation.h"
+#include "polya/tally.h"
 
 typedef struct trait_tally {
     double holders, total;
@@ -32,7 +33,8 @@ polya_status summary_read(summary *empty, const polya_value *fields, double n, b
 typedef struct digest {
     polya_object object;
     size_t count;
-    double *totals, *traits;
+    const double *totals, *traits; /* they belong to the tally */
+    polya_tally *tally;
     double memberships;
     double log_copies; /* as allocation_log_copies */
 } digest;
