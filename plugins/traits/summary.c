@@ -96,6 +96,7 @@ static polya_status stage_holders(staging *staged, sparse_lines rows, size_t cou
     }
     holder_tally *traits = staged->traits;
     hash = 0;
+#pragma GCC unroll 4
     for (size_t j = 0; j < length; j++) {
         const uint32_t t = rows.items[first + j].place;
         if (traits[t].holders++ == 0)

@@ -130,6 +130,7 @@ static void summarize(const void *object, double *n, uint64_t *fingerprint)
         const size_t length = memberships - first < RUN ? memberships - first : RUN;
         const membership *items = self->rows.items + first;
         sums[0] = sum;
+#pragma GCC unroll 4
         for (size_t j = 0; j < length; j++)
             sums[j + 1] = sum += scaled_hash(self->name_hashes[items[j].place], items[j].count);
         for (; i < self->n && ends[i] <= first + length; i++) {
