@@ -177,6 +177,7 @@ static polya_status sensitivity(const gp_process *gp, const gp_sensitivity *resu
     cblas_dcopy((int)count, inverse, (int)count + 1, result->precision, 1);
     if (!result->by_kernel)
         return POLYA_OK;
+    POLYA_BLAS_SCOPE((double)count * (double)count * (double)outputs);
     cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)count, (int)outputs, 0.5,
                 result->weights, (int)outputs, -0.5 * (double)outputs, inverse, (int)count);
     return polya_kernel_gram_gradient(gp->kernel, gp_inputs(&gp->data), inverse, count,

@@ -53,6 +53,7 @@ static polya_status solve_rows(const double *factor, size_t size, size_t stride,
                     CblasNonUnit, (int)size, factor, (int)stride, rows, 1);
         return POLYA_OK;
     }
+    POLYA_BLAS_SCOPE((double)size * (double)size * (double)count);
     const size_t step = per_poll((double)size * (double)size, PANEL);
     for (size_t done = 0; done < count; done += step)
         POLYA_TRY(solve_band(factor, size, stride, side, rows + done * row_stride,
@@ -75,6 +76,7 @@ polya_status polya_solve_transposed(const double *factor, size_t size, size_t st
 polya_status polya_add_products(const double *rows, size_t count, size_t length, size_t row_stride,
                                 double sign, double *matrix, size_t stride)
 {
+    POLYA_BLAS_SCOPE((double)count * (double)count * (double)length);
     const size_t step = per_poll((double)count * (double)count, PANEL);
     for (size_t done = 0; done < length; done += step) {
         const size_t depth = smaller(step, length - done);
@@ -105,11 +107,11 @@ static polya_status eliminate(double *block, size_t width, size_t rest, size_t s
 
 polya_status polya_cholesky(double *matrix, size_t size, size_t stride)
 {
+    POLYA_BLAS_SCOPE(pow((double)size, 3) / 3);
     for (size_t done = 0; done < size; done += PANEL) {
         const size_t width = smaller(PANEL, size - done);
         double *block = matrix + done * (stride + 1);
-        /* A lower triangle by rows is an upper one by columns, which LAPACK takes without a copy.
-         */
+        /* A lower triangle by rows is an upper one by columns, which LAPACK needs no copy of. */
         if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', (int)width, block, (int)stride) != 0 ||
             !isfinite(block[(width - 1) * (stride + 1)]))
             return POLYA_FAIL(POLYA_NUMERICAL, "the matrix is not positive definite");
@@ -129,6 +131,7 @@ polya_status polya_cholesky_extend(double *matrix, size_t known, size_t size, si
 /* LAPACK's dpotri, in panels between which we can poll: L becomes T = L^-1, and then T' T. */
 polya_status polya_cholesky_invert(double *matrix, size_t size)
 {
+    POLYA_BLAS_SCOPE(pow((double)size, 3) / 3);
     const int stride = (int)size;
     const size_t step = smaller(PANEL / 2, per_poll((double)size * (double)size, TILE));
     for (size_t done = 0; done < size; done += step) {

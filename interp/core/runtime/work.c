@@ -108,6 +108,22 @@ void polya_set_threads(size_t count)
         openblas_set_num_threads((int)threads);
 }
 
+/* OpenBLAS shares out even tiny products, and its threads wait for each other by spinning. */
+int polya_limit_blas(double operations)
+{
+    if (inside_task || operations > 2e7 || openblas_get_num_threads() == 1)
+        return 0;
+    const int former = openblas_get_num_threads();
+    openblas_set_num_threads(1);
+    return former;
+}
+
+void polya_restore_blas(const int *former)
+{
+    if (*former > 0)
+        openblas_set_num_threads(*former);
+}
+
 size_t polya_thread_index(void)
 {
     return thread_index;

@@ -55,6 +55,13 @@ void polya_set_threads(size_t count);
 /* Below polya_threads(), for choosing a task's scratch space. */
 size_t polya_thread_index(void);
 
+/* Keeps BLAS on one thread to the end of the scope, if so few operations would not pay for more. */
+#define POLYA_BLAS_SCOPE(operations)                                                               \
+    __attribute__((cleanup(polya_restore_blas), unused)) int polya_blas =                          \
+        polya_limit_blas(operations)
+int polya_limit_blas(double operations);
+void polya_restore_blas(const int *former);
+
 /* Compiles a function for each vector width and chooses at run time. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define POLYA_VECTORIZED                                                                           \
