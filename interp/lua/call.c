@@ -136,12 +136,29 @@ static bool returns_self(lua_State *L, const polya_member *member, polya_value r
     return box && box->object == result.object;
 }
 
+static polya_status attempt(lua_State *L, const polya_member *member, polya_value *result)
+{
+    return polya_take_deferred_failure(member->function ? call_function(L, member, result)
+                                                        : construct(L, member->family, result));
+}
+
+/* Whether values that the script has dropped held much memory. */
+static bool collection_helps(lua_State *L)
+{
+    const size_t before = polya_bytes_in_use();
+    lua_gc(L, LUA_GCCOLLECT);
+    return polya_bytes_in_use() + (1 << 20) < before;
+}
+
 int polya_lua_call(lua_State *L, const polya_member *member)
 {
     polya_value result = {0};
     const polya_function *function = member->function;
-    const polya_status status = polya_take_deferred_failure(
-        function ? call_function(L, member, &result) : construct(L, member->family, &result));
+    polya_status status = attempt(L, member, &result);
+    if (status == POLYA_NO_MEMORY) {
+        polya_value_clear(&result);
+        status = collection_helps(L) ? attempt(L, member, &result) : status;
+    }
     if (status != POLYA_OK) {
         polya_value_clear(&result);
         return polya_lua_fail(L, status, function ? function->name : member->family->name);

@@ -115,3 +115,19 @@ check.test("deleting a plugin removes its family and nothing else", function()
   check.equal(output, "nil\ttrue\n")
   check.equal(code, 0)
 end)
+
+-- A sanitizer's shadow memory does not fit under such a limit.
+if not check.shell("ldd " .. check.program):find("san%.so") then
+  check.test("under 1 GB, dropped values make room, and BLAS does not hang", function()
+    local script = check.scratch("limited.lua", [[
+      print(select(2, pcall(array.fill, 0, 2e8)):match("GB are available"))
+      local held = array.fill(0, 6e7)
+      held = nil
+      held = array.fill(1, 6e7)
+      print(gp{kernel = kernel.rbf{}, noise_sd = 1}:update({1, 2}, {1, 2}).n, #held)]])
+    local command = "ulimit -v 1000000; timeout 60 %s --threads 2 %s"
+    check.equal(check.shell(("export OPENBLAS_NUM_THREADS=2; " .. command)
+      :format(check.program, script)),
+      "GB are available\n2\t60000000\n")
+  end)
+end

@@ -179,7 +179,7 @@ static polya_status expect(comparison *work, ad_terms *terms)
     POLYA_TRY(ad_expect(&job, terms));
     job.integrand = atoms_at;
     job.tolerance *= work->first->base ? 6 : 2;
-    job.parallel = work->ground->support &&
+    job.parallel = work->first->base && work->ground->support &&
                    (work->ground->count >= SITES_FOR_THREADS || work->first->base->dimension > 1);
     job.others = work->first->base ? terms->jumps : 0;
     return ad_expect(&job, terms);

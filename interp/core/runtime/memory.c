@@ -3,6 +3,7 @@
 
 #include <malloc.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,6 +12,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include <lapacke.h>
 
 /* From this size on, a block is worth a check against the limit, and huge pages. */
 enum { LARGE = 4 << 20, PAGE = 4096 };
@@ -22,13 +25,25 @@ size_t polya_bytes_in_use(void)
     return atomic_load_explicit(&in_use, memory_order_relaxed);
 }
 
+/* OpenBLAS maps a buffer at its first call, and if it cannot, tries for ever. So it goes first. */
+static void let_blas_map_its_buffer(void)
+{
+    enum { BUFFER = 160 << 20 };
+    void *room = mmap(NULL, BUFFER, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room != MAP_FAILED && munmap(room, BUFFER) == 0)
+        LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', 1, &(double){1}, 1);
+}
+
 /* Linux promises more than it has and kills the process later, so we keep the count ourselves. */
 static double bytes_available(void)
 {
     double limit = 0.9 * (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     struct rlimit address_space;
-    if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY)
+    if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY) {
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, let_blas_map_its_buffer);
         limit = fmin(limit, (double)address_space.rlim_cur);
+    }
     return fmax(0, limit - (double)polya_bytes_in_use());
 }
 
