@@ -3,13 +3,20 @@
 
 TestSuite(terminal, .init = make_folder, .fini = clean_up, .timeout = 120);
 
+/* Readline seems ready for keys while it handles the signal, so wait until it leaves the line. */
+static void abandon_line(void)
+{
+    press("\003");
+    expect("\n");
+}
+
 static void completes(const char *typed, const char *line)
 {
     await_prompt();
     press(typed);
     press("\t");
     expect(line);
-    press("\003");
+    abandon_line();
 }
 
 /* The code calls go() once it is under way. */
@@ -86,7 +93,7 @@ Test(terminal, ctrl_c_abandons_what_is_being_typed)
     await_prompt();
     press("half a line");
     expect("half a line");
-    press("\003");
+    abandon_line();
     answers("20 + 22", "42");
     leave();
     never_shown("error");
