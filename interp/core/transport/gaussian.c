@@ -3,15 +3,19 @@
 
 #include <cblas.h>
 #include <float.h>
-#include <lapacke.h>
 #include <string.h>
 
+#include "core/linalg/singular.h"
+#include "core/numbers/transpose.h"
 #include "core/transport/estimate.h"
 #include "polya/linalg.h"
 #include "polya/work.h"
 
 /* With less rounding than this, a variance that seems to be 0 is taken to be 0. */
 #define WELL_CONDITIONED 1e-9
+
+/* Rows of a product between polls. */
+enum { BAND = 128 };
 
 static polya_status check_sizes(polya_gaussian a, polya_gaussian b)
 {
@@ -24,13 +28,6 @@ static polya_status check_sizes(polya_gaussian a, polya_gaussian b)
 static bool same_covariance(polya_gaussian a, polya_gaussian b)
 {
     return memcmp(a.covariance, b.covariance, a.dimension * a.dimension * sizeof(double)) == 0;
-}
-
-static polya_status lapack_status(lapack_int info)
-{
-    if (info == LAPACK_WORK_MEMORY_ERROR)
-        return POLYA_FAIL(POLYA_NO_MEMORY, "there is no memory to decompose a covariance");
-    return info ? POLYA_FAIL(POLYA_NUMERICAL, "a covariance could not be decomposed") : POLYA_OK;
 }
 
 /* Writes A, of `rank` columns, such that A A' is the covariance; adds its trace to `trace`. */
@@ -50,22 +47,24 @@ static polya_status square_root(polya_gaussian law, double *root, size_t *rank, 
 }
 
 /* The sum of the singular values of A' B. */
-static polya_status overlap(const double *a, int a_rank, const double *b, int b_rank, int size,
-                            double *sum)
+static polya_status overlap(const double *a, size_t a_rank, const double *b, size_t b_rank,
+                            size_t size, double *sum)
 {
-    const int count = a_rank < b_rank ? a_rank : b_rank;
-    *sum = 0;
-    if (count == 0)
-        return POLYA_OK;
-    POLYA_SCRATCH double *product = polya_alloc((size_t)a_rank * (size_t)b_rank, sizeof *product);
-    POLYA_SCRATCH double *values = polya_alloc((size_t)count, sizeof *values);
+    if (a_rank > b_rank)
+        return overlap(b, b_rank, a, a_rank, size, sum);
+    POLYA_SCRATCH double *product = polya_alloc(a_rank * b_rank, sizeof *product);
+    POLYA_SCRATCH double *values = polya_alloc(a_rank, sizeof *values);
     POLYA_NEED(product && values);
-    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, a_rank, b_rank, size, 1, a, a_rank, b,
-                b_rank, 0, product, b_rank);
-    POLYA_TRY(polya_poll(0, 0));
-    POLYA_TRY(lapack_status(LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'N', b_rank, a_rank, product, b_rank,
-                                           values, NULL, 1, NULL, 1)));
-    *sum = cblas_dasum(count, values, 1);
+    POLYA_BLAS_SCOPE((double)(a_rank * b_rank * size));
+    for (size_t done = 0; done < a_rank; done += BAND) {
+        POLYA_TRY(polya_poll(0, 0));
+        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans,
+                    (int)fmin(BAND, (double)(a_rank - done)), (int)b_rank, (int)size, 1, a + done,
+                    (int)a_rank, b, (int)b_rank, 0, product + done * b_rank, (int)b_rank);
+    }
+    if (a_rank > 0)
+        POLYA_TRY(singular_values(product, b_rank, a_rank, values, NULL));
+    *sum = cblas_dasum((int)a_rank, values, 1);
     return POLYA_OK;
 }
 
@@ -80,7 +79,7 @@ static polya_status bures(polya_gaussian a, polya_gaussian b, estimate *distance
     double trace = 0, shared;
     POLYA_TRY(square_root(a, a_root, &a_rank, &trace));
     POLYA_TRY(square_root(b, b_root, &b_rank, &trace));
-    POLYA_TRY(overlap(a_root, (int)a_rank, b_root, (int)b_rank, (int)size, &shared));
+    POLYA_TRY(overlap(a_root, a_rank, b_root, b_rank, size, &shared));
     /* A variance that is lost in rounding moves the distance by its square root. */
     const double rounding = 4 * (double)size * DBL_EPSILON * trace;
     *distance = (estimate){sqrt(greater(trace - 2 * shared, 0)), sqrt(rounding)};
@@ -140,30 +139,47 @@ static polya_status whiten_shift(whitener by, polya_gaussian a, polya_gaussian b
     return POLYA_OK;
 }
 
-/* Diagonalises the whitened difference of the covariances, which does not cancel as they meet. */
-static polya_status diagonalize(whitener by, polya_gaussian a, polya_gaussian b,
-                                const double *shift, joint_axes *axes)
+/* Writes L^-1 (A - B) L^-T, which does not cancel as the covariances meet. */
+static polya_status whiten_difference(whitener by, polya_gaussian a, polya_gaussian b,
+                                      double *whitened)
 {
-    const int rank = (int)by.rank;
-    POLYA_SCRATCH double *difference = polya_alloc(by.rank * by.rank, sizeof *difference);
-    POLYA_NEED(difference);
-    for (size_t i = 0; i < by.rank; i++) {
+    POLYA_SCRATCH double *half = polya_alloc(by.rank * by.rank, sizeof *half);
+    POLYA_NEED(half);
+    for (size_t i = 0; i < by.rank; i++)
         for (size_t j = 0; j < by.rank; j++) {
             const size_t at = by.order[i] * by.size + by.order[j];
-            difference[i * by.rank + j] = a.covariance[at] - b.covariance[at];
+            half[i * by.rank + j] = a.covariance[at] - b.covariance[at];
         }
+    POLYA_TRY(polya_solve_lower(by.factor, by.rank, by.size, half, by.rank));
+    const polya_points rows = {.values = half, .count = by.rank, .dimension = by.rank};
+    POLYA_TRY(numbers_copy_columns(rows, 0, by.rank, whitened));
+    return polya_solve_lower(by.factor, by.rank, by.size, whitened, by.rank);
+}
+
+static double whitening_error(whitener by, polya_gaussian a, polya_gaussian b)
+{
+    double condition = 0;
+    for (size_t i = 0; i < by.rank; i++) {
         const size_t at = by.order[i] * (by.size + 1);
         const double pivot = by.factor[i * (by.size + 1)];
-        const double condition = (a.covariance[at] + b.covariance[at]) / (pivot * pivot);
-        axes->rounding = greater(axes->rounding, 4 * sqrt(rank) * DBL_EPSILON * condition);
+        condition = greater(condition, (a.covariance[at] + b.covariance[at]) / (pivot * pivot));
     }
-    POLYA_TRY(lapack_status(
-        LAPACKE_dsygst(LAPACK_COL_MAJOR, 1, 'U', rank, difference, rank, by.factor, (int)by.size)));
-    POLYA_TRY(polya_poll(0, 0));
-    POLYA_TRY(lapack_status(
-        LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', rank, difference, rank, axes->contrasts)));
-    cblas_dgemv(CblasColMajor, CblasTrans, rank, rank, 1, difference, rank, shift, 1, 0,
-                axes->shifts, 1);
+    return 4 * sqrt((double)by.rank) * DBL_EPSILON * condition;
+}
+
+/* The contrasts are eigenvalues in [-1, 1]. Lifted above 0, they are singular values. */
+static polya_status diagonalize(whitener by, polya_gaussian a, polya_gaussian b, joint_axes *axes)
+{
+    POLYA_SCRATCH double *difference = polya_alloc(by.rank * by.rank, sizeof *difference);
+    POLYA_NEED(difference);
+    POLYA_TRY(whiten_difference(by, a, b, difference));
+    const double lift = lesser(2 * cblas_dnrm2((int)(by.rank * by.rank), difference, 1), 2);
+    for (size_t i = 0; i < by.rank; i++)
+        difference[i * (by.rank + 1)] += lift;
+    POLYA_TRY(singular_values(difference, by.rank, by.rank, axes->contrasts, axes->shifts));
+    for (size_t i = 0; i < by.rank; i++)
+        axes->contrasts[i] -= lift;
+    axes->rounding = whitening_error(by, a, b) + 4 * DBL_EPSILON * lift;
     return POLYA_OK;
 }
 
@@ -175,16 +191,15 @@ static polya_status find_axes(polya_gaussian a, polya_gaussian b, joint_axes *ax
         return POLYA_OK;
     POLYA_SCRATCH double *factor = polya_alloc(size * size, sizeof *factor);
     POLYA_SCRATCH size_t *order = polya_alloc(size, sizeof *order);
-    POLYA_SCRATCH double *shift = polya_alloc(size, sizeof *shift);
     axes->contrasts = polya_alloc(size, sizeof(double));
     axes->shifts = polya_alloc(size, sizeof(double));
-    POLYA_NEED(factor && order && shift && axes->contrasts && axes->shifts);
+    POLYA_NEED(factor && order && axes->contrasts && axes->shifts);
     for (size_t i = 0; i < size * size; i++)
         factor[i] = a.covariance[i] + b.covariance[i];
     POLYA_TRY(polya_cholesky_pivoted(factor, size, order, &axes->rank));
     const whitener by = {size, axes->rank, factor, order};
-    POLYA_TRY(whiten_shift(by, a, b, shift, &axes->disjoint));
-    return axes->rank ? diagonalize(by, a, b, shift, axes) : POLYA_OK;
+    POLYA_TRY(whiten_shift(by, a, b, axes->shifts, &axes->disjoint));
+    return axes->rank ? diagonalize(by, a, b, axes) : POLYA_OK;
 }
 
 /* What one axis adds to a divergence: convex in the contrast, and infinite at -1 and 1. */

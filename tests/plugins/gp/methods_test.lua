@@ -259,6 +259,24 @@ check.test("w2 thins a long list of inputs, and stays close to its value on them
   check.close(distance(a, b), math.sqrt((gap * gap):mean()), 2e-3)
 end)
 
+check.test("distances at many points match the closed forms of Markov processes", function()
+  local n, options = 150, { at = array.linspace(1, 150, 150), metric = "kl" }
+  local function markov(reach) return kernel.matern { nu = 0.5, lengthscale = reach } end
+  local a, b = gp { kernel = markov(2) }, gp { kernel = markov(3), mean = 0.5 }
+  local p, q = math.exp(-1 / 2), math.exp(-1 / 3)
+  local ratio = (1 - p ^ 2) / (1 - q ^ 2)
+  local step = ratio - 1 - math.log(ratio) + ((p - q) ^ 2 + (0.5 * (1 - q)) ^ 2) / (1 - q ^ 2)
+  check.close(distance(a, b, options), (0.5 ^ 2 + (n - 1) * step) / 2, 1e-11)
+  options.metric = "w2"
+  check.close(distance(a, gp { kernel = 9 * markov(2) }, options), 2, 1e-11)
+  -- A constant has one axis, along which the other's variance is the mean of its covariances.
+  local total = n
+  for lag = 1, n - 1 do total = total + 2 * (n - lag) * p ^ lag end
+  local flat = gp { kernel = kernel.constant {} }
+  check.close(distance(a, flat, options), math.sqrt(2 - 2 * math.sqrt(total) / n), 1e-11)
+  check.close(distance(flat, a, options), distance(a, flat, options), 1e-13)
+end)
+
 check.test("a kl that rounding makes infinite is refused", function()
   local options = { metric = "kl", at = array.linspace(0, 5, 60) }
   local ok, problem = pcall(distance, gp { kernel = rbf }, gp { kernel = matern(0.5) }, options)
