@@ -191,7 +191,9 @@ job.run({
   end
   report:values { n = n, used = #data.y }
 
-  local ranking = compare(priors_for(data, options.particles), data.x, data.y, { fit = true })
+  -- The DDP's base takes its mean and sd from y, as a Gaussian process fits its mean and variance.
+  local ranking = compare(priors_for(data, options.particles), data.x, data.y,
+    { fit = true, tuned = { [DDP] = 2 } })
   report:heading("Which model fits?")
   report:table("fits", ranking)
   report:finding(ranking:finding())

@@ -3,6 +3,7 @@ local core = require "polya.core"
 
 ---@class CompareOptions
 ---@field fit? boolean fit each prior's parameters first, and charge for them by BIC
+---@field tuned? table<string, integer> how many more parameters of a model you chose from the data
 ---@field continue? boolean allow models that have already seen the same, earlier data
 
 ---@class compare.Entry
@@ -75,13 +76,30 @@ local function learn(entries, columns, options)
 end
 
 ---@param entries compare.Entry[]
+---@param tuned any
+local function note_tuning(entries, tuned)
+  if type(tuned) ~= "table" then
+    refuse("tuned must give a count for each model, as in {dp = 1}, but is %s", tostring(tuned))
+  end
+  local names = {}
+  for i, entry in ipairs(entries) do
+    local count = tuned[entry.model] or 0
+    names[i], entry.tuned = entry.model, type(count) == "number" and math.tointeger(count)
+    if not entry.tuned or entry.tuned < 0 then
+      refuse("tuned has %s for %s, but needs a whole number from 0 up", tostring(count), names[i])
+    end
+  end
+  core.check_options(tuned, names, "compare: tuned")
+end
+
+---@param entries compare.Entry[]
 ---@return boolean penalised
 local function score(entries)
   local best, total, penalised = -math.huge, 0, false
   for _, entry in ipairs(entries) do
     local model = entry.posterior
     entry.log_evidence, entry.error = model:log_evidence(), model:evidence_error()
-    entry.parameters = core.standing(model).fitted
+    entry.parameters = core.standing(model).fitted + (entry.tuned or 0)
     entry.score = entry.log_evidence - entry.parameters / 2 * math.log(math.max(model.n, 1))
     best, penalised = math.max(best, entry.score), penalised or entry.parameters > 0
   end
@@ -149,7 +167,9 @@ local function compare(models, data, ...)
   refuse_mixed_footings(entries)
   if data ~= nil or ... ~= nil then
     local columns, options = study.arguments("compare", supervised, data, ...)
-    learn(entries, columns, core.check_options(options, { "fit", "continue" }, "compare"))
+    options = core.check_options(options, { "fit", "tuned", "continue" }, "compare")
+    note_tuning(entries, options.tuned or {})
+    learn(entries, columns, options)
   end
   for _, entry in ipairs(entries) do
     study.refuse_different_data("compare", { entries[1].model, entry.model },

@@ -13,6 +13,7 @@ check.test("on the motorcycle data only the DDP's band follows the spread", func
   check.equal(code, 0, output)
   local fits, bands = csv.read(out .. "/fits.csv"), csv.read(out .. "/bands.csv")
   check.equal(fits.model[#fits], "GP linear")
+  check.equal(fits:where(function(row) return row.model == "DDP" end).parameters[1], 6)
   local function width(model, x)
     local row = bands:where(function(each) return each.model == model and each.x >= x end)[1]
     return row.high - row.low

@@ -104,6 +104,16 @@ check.test("fitted models pay for their parameters, however they were fitted", f
   check.equal(compare { dp = a:fit(data), py = b:fit(data) }.score, ranking.score)
 end)
 
+check.test("parameters that were tuned by hand are paid for too", function()
+  local data, twins = words(400), { given = dp { alpha = 3 }, tuned = dp { alpha = 3 } }
+  local ranking = compare(twins, data, { tuned = { tuned = 2 } })
+  check.equal(ranking.model[1], "given")
+  check.close(ranking.probability[1] / ranking.probability[2], 400, 1e-10)
+  check.fails("given", compare, twins, data, { tuned = { gvien = 1 } })
+  check.fails("whole number", compare, twins, data, { tuned = { given = -1 } })
+  check.fails("for each model", compare, twins, data, { tuned = 2 })
+end)
+
 check.test("sensitivity equals updating each prior afresh", function()
   local data, prior = words(200), ngg { alpha = 3, sigma = 0.4 }
   local grid = sensitivity(prior, data, { alpha = { 3, 30 }, sigma = { 0, 0.4 } })
