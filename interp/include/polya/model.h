@@ -70,7 +70,7 @@ struct polya_family {
     /* What the evidence is a probability of; see POLYA_FOOTING_PARTITION. */
     const char *(*footing)(const polya_model *model);
 
-    /* Gives a prior of this family the data that `posterior` saw, without replaying them. */
+    /* Gives a prior, fresh from `init`, the data that `posterior` saw, without replaying them. */
     polya_status (*carry)(polya_model *prior, const polya_model *posterior);
     /* Of the log evidence, by each number that polya_model_coordinates lists. */
     polya_status (*gradient)(const polya_model *model, double *gradient);

@@ -55,8 +55,11 @@ static polya_status prior_at(void *self, const polya_value *args, polya_value *r
 
 static polya_status carried(void *self, const polya_value *args, polya_value *result)
 {
-    POLYA_TRY(polya_model_type.clone(args[0].object, result));
-    return polya_model_carry(result->object, args[1].object);
+    const polya_model *prior = args[0].object;
+    polya_model *fresh;
+    POLYA_TRY(polya_model_new(prior->family, prior->params, &fresh));
+    *result = polya_wrap(fresh);
+    return polya_model_carry(fresh, args[1].object);
 }
 
 static polya_status gradient(void *self, const polya_value *args, polya_value *result)
