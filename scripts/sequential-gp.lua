@@ -2,7 +2,7 @@
 local job = require "polya.job"
 
 ---Theorem 4.3 of "Batch learning equals online learning in Bayesian supervised learning". Start
----from the joint law of f at `at` and of the noisy y, and condition on the last y until none is left.
+---from the joint law of f at `at` and of the noisy y, and condition on each y, from the last.
 ---@param k any a kernel
 ---@param noise_sd number
 ---@param x any

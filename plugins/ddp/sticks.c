@@ -3,31 +3,47 @@
 #include "particle.h"
 #include "polya/special.h"
 #include "polya/variates.h"
-#include "polya/work.h"
+#include "polya/vecmath.h"
 
 /* At each input, how many rows stop at one stick and how many pass it. */
 typedef struct traffic {
     const design *on;
     double *stops, *passes;
+    cluster *owner;
 } traffic;
+
+/* Written without branches, so that loops over it are vectorised. No score goes beyond 37. */
+static inline double log_pass_at(double score, double alpha)
+{
+    const double tail = erfc(fabs(score) * M_SQRT1_2) / 2;
+    const double log_tail = log(tail > 1e-300 ? tail : 1e-300), log_rest = log1p(-tail);
+    const double log_pass = (score > 0 ? log_tail : log_rest) / alpha;
+    return log_pass < -1e-300 ? log_pass : -1e-300;
+}
 
 double stick_log_pass(double score, double alpha)
 {
-    return fmin(polya_normal_log_cdf(-score) / alpha, -1e-300);
+    return log_pass_at(score, alpha);
 }
 
-static double log_complement(double log_chance)
+POLYA_VECTORIZED static void find_chances(const design *on, const double *scores,
+                                          double *restrict log_pass, double *restrict log_stop)
 {
-    return log(-expm1(log_chance));
+    const size_t count = on->input_count;
+    for (size_t i = 0; i < count; i++) {
+        log_pass[i] = scores[copula_site(&on->weights, i)];
+        log_stop[i] = on->margins[i].alpha;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        log_pass[i] = log_pass_at(log_pass[i], log_stop[i]);
+        log_stop[i] = log(-expm1(log_pass[i] > POLYA_LOG_TINY ? log_pass[i] : POLYA_LOG_TINY));
+    }
 }
 
 void stick_refresh(cluster *self, const design *on)
 {
-    for (size_t i = 0; i < on->input_count; i++) {
-        const double score = self->stick[copula_site(&on->weights, i)];
-        self->log_pass[i] = stick_log_pass(score, on->margins[i].alpha);
-        self->log_stop[i] = log_complement(self->log_pass[i]);
-    }
+    find_chances(on, self->stick, self->log_pass, self->log_stop);
 }
 
 polya_status particle_add_stick(particle *self, const design *on, polya_rng *rng)
@@ -38,19 +54,16 @@ polya_status particle_add_stick(particle *self, const design *on, polya_rng *rng
     return polya_poll(0, 0);
 }
 
+/* Uses the cluster's chances as scratch space. */
 static double log_likelihood(const double *scores, const void *context)
 {
     const traffic *seen = context;
-    const design *on = seen->on;
+    const cluster *owner = seen->owner;
+    find_chances(seen->on, scores, owner->log_pass, owner->log_stop);
     double sum = 0;
-    for (size_t i = 0; i < on->input_count; i++) {
-        if (seen->stops[i] + seen->passes[i] == 0)
-            continue;
-        const double log_pass =
-            stick_log_pass(scores[copula_site(&on->weights, i)], on->margins[i].alpha);
-        sum += seen->passes[i] * log_pass;
-        sum += seen->stops[i] > 0 ? seen->stops[i] * log_complement(log_pass) : 0;
-    }
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < seen->on->input_count; i++)
+        sum += seen->passes[i] * owner->log_pass[i] + seen->stops[i] * owner->log_stop[i];
     return sum;
 }
 
@@ -66,8 +79,9 @@ static void redraw_independent(const traffic *seen, polya_rng *rng, double *scor
     }
 }
 
-static void redraw_stick(cluster *self, const traffic *seen, polya_rng *rng)
+static void redraw_stick(const traffic *seen, polya_rng *rng)
 {
+    cluster *self = seen->owner;
     const copula *weights = &seen->on->weights;
     double fresh[DDP_MAX_SITES], trial[DDP_MAX_SITES];
     if (weights->kind == INDEPENDENT) {
@@ -84,12 +98,13 @@ static polya_status redraw_sticks(particle *self, const design *on, polya_rng *r
 {
     POLYA_SCRATCH double *counts = polya_alloc_zeroed(2 * on->input_count, sizeof *counts);
     POLYA_NEED(counts);
-    const traffic seen = {on, counts, counts + on->input_count};
+    traffic seen = {on, counts, counts + on->input_count};
     for (size_t k = self->count; k-- > 0;) {
         POLYA_TRY(polya_poll(0, 0));
         for (size_t row = 0; row < on->row_count; row++)
             seen.stops[on->rows[row].input] += self->labels[row] == k;
-        redraw_stick(&self->clusters[k], &seen, rng);
+        seen.owner = &self->clusters[k];
+        redraw_stick(&seen, rng);
         for (size_t i = 0; i < on->input_count; i++) {
             seen.passes[i] += seen.stops[i];
             seen.stops[i] = 0;

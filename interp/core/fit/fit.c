@@ -29,7 +29,6 @@ static polya_status rank(const polya_fit_problem *problem, const polya_model *sh
 {
     POLYA_OWNED polya_model *model = NULL;
     polya_estimate evidence;
-    *polya_rng_default() = problem->rng;
     POLYA_TRY(polya_model_at(shape, values, &model));
     POLYA_TRY(polya_fit_inform(problem, starts->candidates[0].posterior, model, &evidence));
     size_t place = starts->count++;
@@ -127,7 +126,7 @@ polya_status polya_model_fit(const polya_model *prior, const polya_value *data,
     POLYA_SCRATCH polya_space *space = polya_alloc(1, sizeof *space);
     POLYA_NEED(space);
     POLYA_TRY(polya_space_around(prior, fixed, space));
-    const polya_fit_problem problem = {data, fixed, *polya_rng_default()};
+    const polya_fit_problem problem = {data, fixed};
     __attribute__((cleanup(release_ranking))) ranking starts = {0};
     POLYA_TRY(rank_starts(&problem, prior, space, &starts));
     starts.candidates[0].posterior->fitted = space->axis_count;

@@ -1,4 +1,7 @@
-/* Bounded search with NLopt: L-BFGS where the family has a gradient, and else BOBYQA. */
+/*
+ * Bounded search: NLopt's L-BFGS where the family has a gradient, and else BOBYQA; or a response
+ * surface, if the evidence has Monte Carlo error.
+ */
 #include "core/fit/search.h"
 
 #include <float.h>
@@ -7,6 +10,7 @@
 #include <nlopt.h>
 
 #include "core/fit/space.h"
+#include "core/fit/surface.h"
 #include "polya/work.h"
 
 enum { MOST_RESTARTS = 12, EVALUATIONS_PER_AXIS = 400 };
@@ -49,7 +53,6 @@ static polya_status try_position(const search *state, const double *position,
 {
     double values[POLYA_MAX_AXES];
     polya_space_values(&state->space, position, values);
-    *polya_rng_default() = state->problem->rng;
     POLYA_TRY(polya_model_at(state->origin, values, &tried->posterior));
     return polya_fit_inform(state->problem, state->origin, tried->posterior, &tried->evidence);
 }
@@ -116,11 +119,10 @@ static double objective(unsigned axes, const double *position, double *gradient,
     return evidence / state->scale;
 }
 
-/* A gain in log evidence that is too small to matter, or to tell from rounding or noise. */
+/* A gain in log evidence that is too small to matter, or to tell from rounding. */
 static double negligible(const search *state)
 {
-    const polya_estimate evidence = state->best->evidence;
-    return fmax(fmax(1e-9, 64 * DBL_EPSILON * fabs(evidence.value)), evidence.error);
+    return fmax(1e-9, 64 * DBL_EPSILON * fabs(state->best->evidence.value));
 }
 
 /* The optimiser measures each axis in its steps, which are powers of 2 and so round nothing. */
@@ -154,7 +156,7 @@ static void configure(search *state, double *start)
         nlopt_set_upper_bound(optimizer, (int)j, state->space.high[j] / state->steps[j]);
     }
     nlopt_set_initial_step1(optimizer, 1);
-    nlopt_set_xtol_abs1(optimizer, state->best->evidence.error > 0 ? 0.1 : 1e-6);
+    nlopt_set_xtol_abs1(optimizer, 1e-6);
     nlopt_set_maxeval(optimizer, EVALUATIONS_PER_AXIS * (int)state->space.axis_count);
     if (state->origin->family->gradient)
         nlopt_set_ftol_abs(optimizer, 1e-7 / state->scale);
@@ -193,6 +195,12 @@ static void gauge_step(search *state, size_t axis)
     }
 }
 
+static polya_status fail_to_converge(const search *state)
+{
+    return POLYA_FAIL(POLYA_NUMERICAL, "the search did not converge; it had reached %s",
+                      polya_show(polya_wrap(state->best->posterior)).text);
+}
+
 /*
  * A quadratic model can collapse in a curved valley, and a line search can fail, so the search
  * starts afresh from its best point until that gains nothing.
@@ -213,13 +221,34 @@ static polya_status climb(search *state)
         const bool converged = outcome > 0 && outcome != NLOPT_MAXEVAL_REACHED;
         const double gain = state->best->evidence.value - before;
         const bool brisk = state->evaluations <= BRISK_PER_AXIS * (int)state->space.axis_count;
-        if (converged && (has_gradient ? brisk || run > 0 : state->best->evidence.error > 0))
+        if (converged && has_gradient && (brisk || run > 0))
             return POLYA_OK;
         if (run > 0 && gain <= (has_gradient ? 1e-5 : 1e-7) + negligible(state))
             return POLYA_OK;
     }
-    return POLYA_FAIL(POLYA_NUMERICAL, "the search did not converge; it had reached %s",
-                      polya_show(polya_wrap(state->best->posterior)).text);
+    return fail_to_converge(state);
+}
+
+static polya_status estimate_evidence(void *context, const double *position, polya_estimate *height)
+{
+    OWNED_CANDIDATE tried = {0};
+    const polya_status status = try_position(context, position, &tried);
+    *height = status == POLYA_OK ? tried.evidence : (polya_estimate){-INFINITY};
+    return is_fatal(status) ? status : POLYA_OK;
+}
+
+/* The best of many noisy evidences flatters itself, so the summit is kept whatever its estimate. */
+static polya_status climb_through_noise(search *state)
+{
+    const polya_space *space = &state->space;
+    const surface_problem problem = {space->axis_count, space->low, space->high,
+                                     estimate_evidence, state,      polya_rng_default()};
+    bool converged;
+    OWNED_CANDIDATE summit = {0};
+    POLYA_TRY(surface_climb(&problem, state->position, &converged));
+    POLYA_TRY(try_position(state, state->position, &summit));
+    keep(state, state->position, &summit);
+    return converged ? POLYA_OK : fail_to_converge(state);
 }
 
 /* The evidence may flatten out toward an end, where a search stops short. */
@@ -288,9 +317,12 @@ static polya_status find_optimum(search *state)
     memcpy(state->position, state->space.start, sizeof state->position);
     if (state->space.axis_count == 0)
         return POLYA_OK;
-    POLYA_TRY(climb(state));
-    if (state->best->evidence.error == 0)
+    if (state->best->evidence.error > 0) {
+        POLYA_TRY(climb_through_noise(state));
+    } else {
+        POLYA_TRY(climb(state));
         POLYA_TRY(try_ends(state));
+    }
     state->best->posterior->fitted = state->space.axis_count;
     return note_boundaries(state, state->best->posterior);
 }

@@ -7,7 +7,6 @@
 typedef struct polya_fit_problem {
     const polya_value *data;
     const polya_table *fixed;
-    polya_rng rng; /* every evaluation starts from it, so that a noisy evidence is a function */
 } polya_fit_problem;
 
 typedef struct polya_candidate {
