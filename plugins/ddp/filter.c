@@ -11,7 +11,7 @@
 
 /* The number of partitions of 8 rows, which are listed whatever `particles` is. */
 enum { ALWAYS_EXACT = 4140 };
-enum { USUAL_PARTICLES = 1024, USUAL_SITES = 115, SMALL_ISLAND = 32, FEW_ISLANDS = 4 };
+enum { USUAL_PARTICLES = 1536, USUAL_SITES = 115, SMALL_ISLAND = 32, FEW_ISLANDS = 4 };
 /* An island resamples when its effective size falls below this share. */
 static const double HEALTHY = 0.8;
 
@@ -31,20 +31,23 @@ static polya_rng stream_of(const posterior *self, size_t index)
                             self->design.row_count * (DDP_MAX_ISLANDS + 1) + index);
 }
 
-/* Shuffles the new rows, but brings the leader of a tie before its followers. */
-static polya_status order_rows(const posterior *self, size_t first, size_t *order)
+/* Shuffles the rows to come, but brings the leader of a tie before its followers. */
+static polya_status order_rows(const voyage *trip, polya_rng *rng, size_t *order)
 {
-    const size_t count = self->design.row_count - first;
-    POLYA_SCRATCH size_t *shuffled = polya_alloc(count, sizeof *shuffled);
-    POLYA_SCRATCH bool *is_placed = polya_alloc_zeroed(count, sizeof *is_placed);
-    POLYA_NEED(shuffled && is_placed);
-    polya_rng rng = stream_of(self, DDP_MAX_ISLANDS);
-    polya_random_order(&rng, shuffled, count);
-    for (size_t i = 0; i < count; i++) {
-        const size_t pair[] = {self->design.rows[first + shuffled[i]].leader, first + shuffled[i]};
+    const design *on = &trip->next->design;
+    POLYA_SCRATCH size_t *shuffled = polya_alloc(trip->row_count, sizeof *shuffled);
+    POLYA_SCRATCH bool *is_waiting = polya_alloc_zeroed(on->row_count, sizeof *is_waiting);
+    POLYA_NEED(shuffled && is_waiting);
+    polya_random_order(rng, shuffled, trip->row_count);
+    for (size_t i = 0; i < trip->row_count; i++) {
+        shuffled[i] = trip->rows[shuffled[i]];
+        is_waiting[shuffled[i]] = true;
+    }
+    for (size_t i = 0; i < trip->row_count; i++) {
+        const size_t pair[] = {on->rows[shuffled[i]].leader, shuffled[i]};
         for (size_t j = 0; j < 2; j++)
-            if (pair[j] >= first && !is_placed[pair[j] - first]) {
-                is_placed[pair[j] - first] = true;
+            if (is_waiting[pair[j]]) {
+                is_waiting[pair[j]] = false;
                 *order++ = pair[j];
             }
     }
@@ -202,13 +205,15 @@ static polya_status sail(void *context, size_t index)
     polya_rng rng = stream_of(trip->next, index);
     OWNED_OFFERS list = {0};
     POLYA_SCRATCH double *weights = polya_alloc(size, sizeof *weights);
-    POLYA_NEED(weights);
+    POLYA_SCRATCH size_t *rows = polya_alloc(trip->row_count, sizeof *rows);
+    POLYA_NEED(weights && rows);
+    POLYA_TRY(order_rows(trip, &rng, rows)); /* its own, or a hard order would go unnoticed */
     POLYA_TRY(trip->old->islands > 0 ? carry_over(trip, index * size, &island, &rng)
                                      : resample(&island, &trip->start, on, &rng));
     for (size_t p = 0; p < size && on->atoms.rank > 0; p++)
         POLYA_TRY(particle_rebuild(&island.items[p], on));
     for (size_t i = 0; i < trip->row_count; i++) {
-        POLYA_TRY(advance(&island, on, trip->rows[i], &rng, &list));
+        POLYA_TRY(advance(&island, on, rows[i], &rng, &list));
         polya_normalize_logs(island.log_weights, size, weights);
         if (!(polya_effective_particles(weights, size) < HEALTHY * (double)size))
             continue;
@@ -273,8 +278,11 @@ polya_status posterior_observe(const posterior *old, polya_value x, polya_value 
         (*next)->key = (double)(polya_random_bits(polya_rng_default()) >> 12);
     POLYA_SCRATCH size_t *order = polya_alloc(count, sizeof *order);
     POLYA_NEED(order);
-    POLYA_TRY(order_rows(*next, first, order));
+    for (size_t i = 0; i < count; i++)
+        order[i] = first + i;
     voyage trip = {old, *next, order, count};
+    polya_rng rng = stream_of(*next, DDP_MAX_ISLANDS);
+    POLYA_TRY(order_rows(&trip, &rng, order));
     const polya_status status = travel(&trip);
     swarm_free(&trip.start);
     polya_free(trip.view.atoms.features);

@@ -177,7 +177,7 @@ static const polya_family family = {
         {"weights", "the same for the weights", COPULA, .fallback = POLYA_DEFAULT(SHARED)},
         {"noise_sd", "the sd of the normal noise around an atom", POLYA_NUMBER,
          .range = POLYA_BETWEEN(0, DDP_LARGEST), .fallback = POLYA_DEFAULT(0), .fitted = true},
-        {"particles", "how many; by default 1024, and down to 64 for a large first batch",
+        {"particles", "how many; by default 1536, and down to 64 for a large first batch",
          POLYA_INTEGER, .range = POLYA_BETWEEN(DDP_LEAST_PARTICLES, DDP_MAX_PARTICLES),
          .optional = true}),
     .methods = methods,

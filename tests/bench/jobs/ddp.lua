@@ -3,8 +3,8 @@
 local function evidence()
   local data = csv.read(polya.data("mcycle.csv"))
   local prior = ddp {
-    alpha = 1, base = law.normal(data.accel:mean(), data.accel:sd()),
-    atoms = kernel.rbf { lengthscale = 4 }, noise_sd = 15, -- about what `fit` chooses
+    alpha = 0.5, base = law.normal(data.accel:mean(), data.accel:sd()),
+    atoms = kernel.rbf { lengthscale = 4 }, noise_sd = 13.5, -- about what `fit` chooses
   }
   return function() return prior:update(data.times, data.accel):log_evidence() end
 end
