@@ -38,24 +38,22 @@ static int read_key(FILE *in)
 }
 
 /* Hands readline the strings of the list on the top of the stack, one at a time. */
-static char *next_candidate(const char *word, int index)
+static char *next_candidate(const char *, int index)
 {
-    (void)word;
     const bool found = lua_rawgeti(reader, -1, index + 1) == LUA_TSTRING;
-    char *candidate = found ? strdup(lua_tostring(reader, -1)) : NULL;
+    char *candidate = found ? strdup(lua_tostring(reader, -1)) : nullptr;
     lua_pop(reader, 1);
     return candidate;
 }
 
-static char **complete(const char *word, int start, int end)
+static char **complete(const char *word, int, int end)
 {
-    (void)start;
     lua_pushvalue(reader, COMPLETER_INDEX);
     lua_pushlstring(reader, rl_line_buffer, (size_t)end);
     lua_pushstring(reader, word);
     const bool ran = lua_pcall(reader, 2, 1, 0) == LUA_OK;
     const bool listed = ran && lua_istable(reader, -1);
-    char **matches = listed ? rl_completion_matches(word, next_candidate) : NULL;
+    char **matches = listed ? rl_completion_matches(word, next_candidate) : nullptr;
     lua_pop(reader, 1);
     rl_attempted_completion_over = listed || !ran; /* otherwise readline offers file names */
     rl_completion_suppress_append = 1;
@@ -63,13 +61,12 @@ static char **complete(const char *word, int start, int end)
 }
 
 /* At the start of a line Tab indents, so that indented code can be pasted. */
-static int on_tab(int count, int key)
+static int on_tab(int, int)
 {
     if (strspn(rl_line_buffer, " ") >= (size_t)rl_point) {
         rl_insert_text("  ");
         return 0;
     }
-    (void)count, (void)key;
     return rl_complete_internal(rl_completion_mode(on_tab));
 }
 
@@ -131,7 +128,7 @@ static int push_cancelled(lua_State *L)
     rl_readline_state &=
         ~(unsigned long)(RL_STATE_ISEARCH | RL_STATE_NSEARCH | RL_STATE_COMPLETING |
                          RL_STATE_NUMERICARG | RL_STATE_MULTIKEY);
-    interrupt_watch(NULL);
+    interrupt_watch(nullptr);
     rl_crlf();
     lua_pushboolean(L, false);
     return 1;
@@ -168,5 +165,5 @@ void editor_push(lua_State *L)
     configure_readline();
     load_history();
     lua_newtable(L);
-    luaL_setfuncs(L, (const luaL_Reg[]){{"read", read_edited}, {"remember", remember}, {0}}, 0);
+    luaL_setfuncs(L, (const luaL_Reg[]){{"read", read_edited}, {"remember", remember}, {}}, 0);
 }

@@ -21,11 +21,10 @@ static double raised_at;
 static lua_CFunction stock_resume;
 
 /* The hook stays until the top level is reached, so that no pcall can swallow the error. */
-static void stop(lua_State *L, lua_Debug *event)
+static void stop(lua_State *L, lua_Debug *)
 {
-    (void)event;
     if (!polya_interrupted()) {
-        lua_sethook(L, NULL, 0, 0);
+        lua_sethook(L, nullptr, 0, 0);
         return;
     }
     if (raised_at == 0)
@@ -53,7 +52,7 @@ static void on_signal(int number)
     }
     polya_set_interrupted(true);
     stop_if_interrupted(running);
-    stop_if_interrupted(running ? main_thread : NULL);
+    stop_if_interrupted(running ? main_thread : nullptr);
 }
 
 static void switch_to(lua_State *L)
@@ -67,7 +66,7 @@ static int resume(lua_State *L)
 {
     luaL_checktype(L, 1, LUA_TTHREAD);
     lua_State *resumer = running;
-    switch_to(resumer ? lua_tothread(L, 1) : NULL);
+    switch_to(resumer ? lua_tothread(L, 1) : nullptr);
     const int results = stock_resume(L);
     switch_to(resumer);
     return results;
@@ -113,12 +112,12 @@ void interrupt_install(lua_State *L)
     lua_getfield(L, -1, "resume");
     stock_resume = lua_tocfunction(L, -1);
     lua_pop(L, 1);
-    luaL_setfuncs(L, (const luaL_Reg[]){{"resume", resume}, {"wrap", wrap}, {0}}, 0);
+    luaL_setfuncs(L, (const luaL_Reg[]){{"resume", resume}, {"wrap", wrap}, {}}, 0);
     lua_pop(L, 1);
 
     /* Without SA_RESTART, so that a blocked read stops too. */
     const struct sigaction action = {.sa_handler = on_signal};
-    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGINT, &action, nullptr);
 }
 
 void interrupt_watch(lua_State *L)

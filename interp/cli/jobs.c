@@ -21,7 +21,7 @@ static void push_scripts(lua_State *L)
     push_from_module(L, "polya.core", "home");
     lua_pushliteral(L, "/share/polya/scripts/");
     lua_concat(L, 2);
-    struct dirent **entries = NULL;
+    struct dirent **entries = nullptr;
     const int count = scandir(lua_tostring(L, -1), &entries, is_script, alphasort);
     lua_newtable(L);
     for (int i = 0; i < count; i++) {

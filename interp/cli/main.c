@@ -151,7 +151,7 @@ static bool run_script(lua_State *L, const command_line *line)
     if (line->has[OPTION_RUN])
         path = jobs_push_path(L, path);
     else if (line->script_is_stdin)
-        path = NULL;
+        path = nullptr;
     return run_file(L, path, push_script_arguments(L));
 }
 
@@ -205,7 +205,7 @@ static bool run_command_line(lua_State *L, const command_line *line)
     if (prompts)
         run_prompt(L);
     else if (asks_for_nothing(line))
-        return run_file(L, NULL, 0);
+        return run_file(L, nullptr, 0);
     return true;
 }
 

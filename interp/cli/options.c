@@ -61,7 +61,7 @@ static bool matches(const char *word, option_kind kind, const char **attached)
     const bool is_long = word[1] == '-';
     if (*rest && (!known[kind].needs || (is_long && *rest != '=')))
         return false;
-    *attached = *rest ? rest + is_long : NULL;
+    *attached = *rest ? rest + is_long : nullptr;
     return true;
 }
 
@@ -99,7 +99,7 @@ static polya_status read_option(const command_line *line, int *next, option *fou
 
 static polya_status read_whole(option given, long long low, long long high, long long *number)
 {
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     *number = strtoll(given.value, &end, 10);
     if (errno || end == given.value || *end || *number < low || *number > high)

@@ -2,8 +2,6 @@
 #ifndef POLYA_CLI_OPTIONS_H
 #define POLYA_CLI_OPTIONS_H
 
-#include <stdbool.h>
-
 #include "polya/status.h"
 
 typedef enum option_kind {

@@ -26,7 +26,7 @@ typedef struct meter {
 } meter;
 
 static struct work {
-    const lua_State *thread; /* NULL when no work is under way */
+    const lua_State *thread; /* nullptr when no work is under way */
     int depth;               /* of the owner, in that thread's stack */
     bool drawn;
     double started_at, checked_at;
@@ -125,7 +125,7 @@ void progress_end(void)
 {
     if (work.drawn && is_in_foreground())
         fputs("\033[K", stderr);
-    work = (struct work){0};
+    work = (struct work){};
 }
 
 static void on_return(lua_State *L, lua_Debug *event)
@@ -134,7 +134,7 @@ static void on_return(lua_State *L, lua_Debug *event)
         return;
     if (L == work.thread)
         progress_end();
-    interrupt_safe_sethook(L, NULL, 0);
+    interrupt_safe_sethook(L, nullptr, 0);
 }
 
 static void begin(lua_State *L, int depth)

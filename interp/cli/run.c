@@ -30,7 +30,7 @@ static int handle_error(lua_State *L)
     lua_pushcfunction(L, explain);
     lua_pushvalue(L, 1);
     if (lua_pcall(L, 1, 1, 0) != LUA_OK)
-        luaL_tolstring(L, 1, NULL);
+        luaL_tolstring(L, 1, nullptr);
     return 1;
 }
 
@@ -42,7 +42,7 @@ bool run_protected(lua_State *L, int arguments, int results)
     interrupt_watch(L);
     const bool ran = lua_pcall(L, arguments, results, base) == LUA_OK;
     const bool swallowed = ran && polya_interrupted();
-    interrupt_watch(NULL);
+    interrupt_watch(nullptr);
     progress_end();
     lua_remove(L, base);
     if (swallowed) {

@@ -26,9 +26,9 @@ bool polya_lua_is_frozen(const polya_box *box)
 polya_box *polya_lua_box(lua_State *L, int index)
 {
     if (lua_type(L, index) != LUA_TUSERDATA || lua_rawlen(L, index) != sizeof(polya_box))
-        return NULL;
+        return nullptr;
     polya_box *box = lua_touserdata(L, index);
-    return box->mark == &box_mark && box->object ? box : NULL;
+    return box->mark == &box_mark && box->object ? box : nullptr;
 }
 
 static const polya_object *self_of(lua_State *L)
@@ -36,7 +36,7 @@ static const polya_object *self_of(lua_State *L)
     const polya_box *box = polya_lua_box(L, 1);
     if (!box || box->busy)
         polya_lua_raise(L, box ? "this value is in the middle of an update" : "this value is gone");
-    return box ? box->object : NULL;
+    return box ? box->object : nullptr;
 }
 
 static int collect(lua_State *L)
@@ -50,13 +50,13 @@ static int collect(lua_State *L)
 static int to_string(lua_State *L)
 {
     const polya_object *object = self_of(L);
-    char *bytes = NULL;
+    char *bytes = nullptr;
     size_t length = 0;
     FILE *out = open_memstream(&bytes, &length);
-    polya_text *text = NULL;
+    polya_text *text = nullptr;
     if (out) {
         polya_describe(polya_wrap(object), out);
-        text = fclose(out) == 0 ? polya_text_new(bytes, length) : NULL;
+        text = fclose(out) == 0 ? polya_text_new(bytes, length) : nullptr;
     }
     free(bytes);
     if (!text)
@@ -67,8 +67,8 @@ static int to_string(lua_State *L)
 
 static int concatenate(lua_State *L)
 {
-    luaL_tolstring(L, 1, NULL);
-    luaL_tolstring(L, 2, NULL);
+    luaL_tolstring(L, 1, nullptr);
+    luaL_tolstring(L, 2, nullptr);
     lua_concat(L, 2);
     return 1;
 }
@@ -95,7 +95,7 @@ static int refuse_assignment(lua_State *L)
 {
     const char *name = self_of(L)->type->name;
     return polya_lua_raise(L, lua_pushfstring(L, "cannot set '%s': this %s is read-only",
-                                              luaL_tolstring(L, 2, NULL), name));
+                                              luaL_tolstring(L, 2, nullptr), name));
 }
 
 static int get_item(lua_State *L, const polya_object *object)
@@ -104,7 +104,7 @@ static int get_item(lua_State *L, const polya_object *object)
     const lua_Integer index = lua_tointeger(L, 2);
     if (!sequence || !sequence->item || index < 1 || (size_t)index > sequence->count(object))
         return 0;
-    polya_value item = {0};
+    polya_value item = {};
     const polya_status status = sequence->item(object, (size_t)index - 1, &item);
     return polya_lua_return(L, status, item);
 }
@@ -203,9 +203,9 @@ static void set_operator(lua_State *L, const polya_object *object, const char *n
 static void push_new_metatable(lua_State *L, const polya_object *object)
 {
     static const luaL_Reg common[] = {
-        {"__gc", collect}, {"__tostring", to_string},         {"__concat", concatenate},
-        {"__eq", equals},  {"__newindex", refuse_assignment}, {"__len", length},
-        {NULL, NULL},
+        {"__gc", collect},  {"__tostring", to_string},         {"__concat", concatenate},
+        {"__eq", equals},   {"__newindex", refuse_assignment}, {"__len", length},
+        {nullptr, nullptr},
     };
     static const char *const binary[] = {"__add", "__sub", "__mul", "__div",
                                          "__pow", "__mod", "__idiv"};

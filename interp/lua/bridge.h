@@ -22,7 +22,7 @@ typedef struct polya_box {
     bool busy;       /* a method is changing the object */
 } polya_box;
 
-/* NULL unless the value is a box that still has its object. */
+/* nullptr unless the value is a box that still has its object. */
 polya_box *polya_lua_box(lua_State *L, int index);
 /* Retains the object only once its owner exists. */
 void polya_lua_push_box(lua_State *L, const void *object);
@@ -34,10 +34,10 @@ bool polya_lua_is_frozen(const polya_box *box);
 /* members.c: what a value answers to. */
 typedef enum polya_role { POLYA_FUNCTION, POLYA_METHOD, POLYA_CONSTRUCTOR } polya_role;
 
-/* A method's `self` must have the family, type or interface that is not NULL here. */
+/* A method's `self` must have the family, type or interface that is not nullptr here. */
 typedef struct polya_member {
     polya_role role;
-    const polya_function *function; /* NULL for a constructor */
+    const polya_function *function; /* nullptr for a constructor */
     const polya_family *family;
     const polya_type *type;
     const polya_interface *interface;
@@ -45,7 +45,7 @@ typedef struct polya_member {
 
 /* Return true to stop. */
 typedef bool polya_member_visitor(const polya_member *member, void *context);
-/* The methods of a type, or of a family if that is not NULL, the most particular first. */
+/* The methods of a type, or of a family if that is not nullptr, the most particular first. */
 bool polya_visit_members(const polya_type *type, const polya_family *family,
                          polya_member_visitor *visit, void *context);
 bool polya_find_member(const polya_object *object, const char *name, polya_member *member);
@@ -65,7 +65,7 @@ void polya_lua_push_callback(lua_State *L, const polya_callback *callback);
 
 /* call.c */
 void polya_lua_push_member(lua_State *L, const polya_member *member);
-/* What a function, or a table that can be called, stands for; or NULL. */
+/* What a function, or a table that can be called, stands for; or nullptr. */
 const polya_member *polya_lua_member(lua_State *L, int index);
 /* Calls it on the whole stack. */
 int polya_lua_call(lua_State *L, const polya_member *member);
@@ -74,7 +74,7 @@ void polya_lua_make_callable(lua_State *L);
 
 /* error.c: these raise at the user's line, past any of the standard library's. */
 int polya_lua_raise(lua_State *L, const char *message);
-/* Raises polya_message(), after the name of the function that failed unless that is NULL. */
+/* Raises polya_message(), after the name of the function that failed unless that is nullptr. */
 int polya_lua_fail(lua_State *L, polya_status status, const char *name);
 /* Ends a C function: raises the failure, or returns the result. Either way it releases that. */
 int polya_lua_return(lua_State *L, polya_status status, polya_value result);
@@ -87,7 +87,7 @@ void polya_lua_define_names(lua_State *L, const polya_registered *entry);
 
 /* loader.c */
 const char *polya_home(void);
-/* Registers the plugin and defines its names. `path` is NULL if it comes from no file. */
+/* Registers the plugin and defines its names. `path` is nullptr if it comes from no file. */
 polya_status polya_lua_install(lua_State *L, const polya_plugin *plugin, const char *path);
 void polya_lua_load_plugins(lua_State *L);
 int polya_lua_load_plugin(lua_State *L);
@@ -97,8 +97,8 @@ int luaopen_polya(lua_State *L);
 
 /* Private functions that need Lua's own API: POLYA_LUA_FUNCTIONS(functions), once in a file. */
 #define POLYA_LUA_FUNCTIONS(list)                                                                  \
-    __attribute__((                                                                                \
-        used, section("polya_lua_functions"))) static const luaL_Reg *const lua_functions_entry =  \
+    [[gnu::used,                                                                                   \
+      gnu::section("polya_lua_functions")]] static const luaL_Reg *const lua_functions_entry =     \
         (list)
 
 #endif

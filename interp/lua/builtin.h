@@ -11,8 +11,7 @@
 #define POLYA_BUILTIN(builtin_name, ...)                                                           \
     static const polya_plugin builtin = {                                                          \
         .abi = POLYA_ABI(polya_plugin), .name = #builtin_name, __VA_ARGS__};                       \
-    __attribute__((used,                                                                           \
-                   section("polya_builtins"))) static const polya_plugin *const builtin_entry =    \
+    [[gnu::used, gnu::section("polya_builtins")]] static const polya_plugin *const builtin_entry = \
         &builtin
 
 #endif

@@ -8,7 +8,7 @@
 static polya_status read_argument(lua_State *L, int index, const polya_param *param,
                                   polya_value *checked)
 {
-    POLYA_OWNED_VALUE given = {0};
+    POLYA_OWNED_VALUE given = {};
     *checked = given;
     const polya_status status = polya_lua_read(L, index, &given);
     if (status != POLYA_OK)
@@ -80,7 +80,7 @@ static polya_status unshare(polya_box *box)
         return POLYA_OK;
     if (!box->object->type->clone)
         return POLYA_FAIL(POLYA_INVALID, "this value is shared, and its type cannot copy it");
-    POLYA_OWNED_VALUE copy = {0};
+    POLYA_OWNED_VALUE copy = {};
     POLYA_TRY(box->object->type->clone(box->object, &copy));
     polya_release(box->object);
     box->object = POLYA_STEAL(copy.object);
@@ -103,7 +103,7 @@ static polya_status call_method(const polya_function *function, polya_box *box,
 
 static polya_status call_function(lua_State *L, const polya_member *member, polya_value *result)
 {
-    __attribute__((cleanup(clear_arguments))) arguments args;
+    [[gnu::cleanup(clear_arguments)]] arguments args;
     args.count = 0;
     const bool is_method = member->role == POLYA_METHOD;
     if (is_method)
@@ -117,7 +117,7 @@ static polya_status call_function(lua_State *L, const polya_member *member, poly
 
 static polya_status construct(lua_State *L, const polya_family *family, polya_value *result)
 {
-    POLYA_OWNED_VALUE fields = {0};
+    POLYA_OWNED_VALUE fields = {};
     if (lua_gettop(L) > 1)
         return POLYA_FAIL(POLYA_INVALID, "expected one table of named fields, as in %s{%s = ...}",
                           family->name,
@@ -152,7 +152,7 @@ static bool collection_helps(lua_State *L)
 
 int polya_lua_call(lua_State *L, const polya_member *member)
 {
-    polya_value result = {0};
+    polya_value result = {};
     const polya_function *function = member->function;
     polya_status status = attempt(L, member, &result);
     if (status == POLYA_NO_MEMORY) {
@@ -210,7 +210,7 @@ const polya_member *polya_lua_member(lua_State *L, int index)
         lua_pushvalue(L, index);
     const lua_CFunction function = lua_tocfunction(L, -1);
     const bool ours = function == call_member || function == call_through_table;
-    const polya_member *member = ours && lua_getupvalue(L, -1, 1) ? lua_touserdata(L, -1) : NULL;
+    const polya_member *member = ours && lua_getupvalue(L, -1, 1) ? lua_touserdata(L, -1) : nullptr;
     lua_settop(L, top);
     return member;
 }

@@ -56,7 +56,7 @@ polya_callback *polya_lua_callback(lua_State *L, int index)
 {
     lua_callback *made = polya_object_new(&polya_callback_type, sizeof *made);
     if (!made)
-        return NULL;
+        return nullptr;
     made->callback.call = call;
     made->callback.forget = forget;
     made->callback.identity = lua_topointer(L, index);

@@ -58,7 +58,7 @@ int polya_lua_return(lua_State *L, polya_status status, polya_value result)
     status = polya_take_deferred_failure(status);
     if (status != POLYA_OK) {
         polya_value_clear(&result);
-        return polya_lua_fail(L, status, NULL);
+        return polya_lua_fail(L, status, nullptr);
     }
     polya_lua_push_owned(L, result);
     return 1;
@@ -89,7 +89,7 @@ static int was_undefined(lua_State *L)
 static const luaL_Reg functions[] = {
     {"raise", raise_message},
     {"was_undefined", was_undefined},
-    {NULL, NULL},
+    {nullptr, nullptr},
 };
 
 POLYA_LUA_FUNCTIONS(functions);

@@ -83,15 +83,15 @@ static polya_status add_level(lua_State *L, polya_dictionary *levels, uint32_t *
         const char *bytes = lua_tolstring(L, -1, &length);
         return polya_dictionary_add_text(levels, bytes, length, code);
     }
-    POLYA_OWNED_VALUE number = {0};
+    POLYA_OWNED_VALUE number = {};
     POLYA_TRY(read_number(L, -1, &number));
-    return polya_dictionary_add(levels, isnan(number.number) ? (polya_value){0} : number, code);
+    return polya_dictionary_add(levels, isnan(number.number) ? (polya_value){} : number, code);
 }
 
 static polya_status read_labels(lua_State *L, int table, size_t count, polya_value *value)
 {
-    POLYA_OWNED_DICTIONARY levels = {0};
-    polya_labels *labels = polya_labels_new(count, NULL);
+    POLYA_OWNED_DICTIONARY levels = {};
+    polya_labels *labels = polya_labels_new(count, nullptr);
     POLYA_TRY(polya_give(value, labels));
     for (size_t i = 0; i < count; i++) {
         POLYA_TRY(polya_poll_every(i, count));
@@ -121,7 +121,7 @@ static polya_status read_field(lua_State *L, int depth, polya_table *table)
         return POLYA_FAIL(POLYA_INVALID,
                           "a table's keys must be strings or numbers, but one is a %s",
                           luaL_typename(L, -2));
-    POLYA_TRY(polya_table_append(table, (polya_value){0}, (polya_value){0}));
+    POLYA_TRY(polya_table_append(table, (polya_value){}, (polya_value){}));
     polya_field *field = &table->fields[table->field_count - 1];
     POLYA_TRY(read_value(L, -2, depth, &field->key));
     return read_value(L, -1, depth, &field->value);
@@ -203,7 +203,7 @@ static polya_status read_value(lua_State *L, int index, int depth, polya_value *
 
 polya_status polya_lua_read(lua_State *L, int index, polya_value *value)
 {
-    *value = (polya_value){0};
+    *value = (polya_value){};
     const polya_status status = read_value(L, index, 0, value);
     if (status != POLYA_OK)
         polya_value_clear(value);

@@ -126,7 +126,7 @@ static polya_status load_file(lua_State *L, const char *path)
 int polya_lua_load_plugin(lua_State *L)
 {
     const polya_status status = load_file(L, luaL_checkstring(L, 1));
-    return status == POLYA_OK ? 0 : polya_lua_fail(L, status, NULL);
+    return status == POLYA_OK ? 0 : polya_lua_fail(L, status, nullptr);
 }
 
 /* What require "NAME" runs: it returns polya's names, now with the plugin's among them. */
@@ -148,7 +148,7 @@ static int is_plugin_file(const struct dirent *entry)
 static void load_folder(lua_State *L, const char *folder, size_t length)
 {
     char path[PATH_MAX];
-    struct dirent **entries = NULL;
+    struct dirent **entries = nullptr;
     snprintf(path, sizeof path, "%.*s", (int)length, folder);
     const int count = scandir(path, &entries, is_plugin_file, alphasort);
     for (int i = 0; i < count; i++) {
@@ -166,7 +166,7 @@ void polya_lua_load_plugins(lua_State *L)
     const char *own = lua_pushfstring(L, "%s/lib/polya/plugins", polya_home());
     load_folder(L, own, strlen(own));
     lua_getfield(L, LUA_REGISTRYINDEX, "LUA_NOENV"); /* the option -E */
-    const char *list = lua_toboolean(L, -1) ? NULL : getenv("POLYA_PLUGIN_PATH");
+    const char *list = lua_toboolean(L, -1) ? nullptr : getenv("POLYA_PLUGIN_PATH");
     lua_pop(L, 2);
     for (size_t length; list && *list; list += length + (list[length] == ':')) {
         length = strcspn(list, ":");

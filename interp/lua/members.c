@@ -59,7 +59,7 @@ static bool has_the_name(const polya_member *member, void *context)
 
 const polya_family *polya_family_of(const polya_object *object)
 {
-    return object->type == &polya_model_type ? ((const polya_model *)object)->family : NULL;
+    return object->type == &polya_model_type ? ((const polya_model *)object)->family : nullptr;
 }
 
 bool polya_find_member(const polya_object *object, const char *name, polya_member *member)

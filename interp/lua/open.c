@@ -23,7 +23,7 @@ static void open_core(lua_State *L)
     lua_pop(L, 1);
 
     for (const polya_plugin *const *builtin = first_builtin; builtin < end_of_builtins; builtin++) {
-        const polya_status status = polya_lua_install(L, *builtin, NULL);
+        const polya_status status = polya_lua_install(L, *builtin, nullptr);
         if (status != POLYA_OK)
             polya_lua_fail(L, status, (*builtin)->name);
     }
@@ -47,7 +47,7 @@ int luaopen_polya(lua_State *L)
 {
     static const char *const tables[] = {POLYA_CLASSES_KEY, POLYA_EXTENDED_KEY, POLYA_LOADED_KEY};
     luaL_checkversion(L);
-    luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
+    luaL_checkstack(L, 2 * LUA_MINSTACK, nullptr);
     if (luaL_getsubtable(L, LUA_REGISTRYINDEX, POLYA_PUBLIC_KEY))
         return 1;
     const int public = lua_gettop(L);

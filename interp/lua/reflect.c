@@ -21,7 +21,7 @@ static void append(lua_State *L)
 
 static void push_documented(lua_State *L, const char *kind, const char *name, const polya_doc *doc)
 {
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    luaL_checkstack(L, LUA_MINSTACK, nullptr);
     lua_newtable(L);
     set_string(L, "kind", kind);
     set_string(L, "name", name);
@@ -41,8 +41,8 @@ static void set_accepts(lua_State *L, const polya_param *param)
         if (param->accepts >> bit & 1)
             set_flag(L, names[bit], true);
     lua_setfield(L, -2, "accepts");
-    set_string(L, "type", param->type ? param->type->name : NULL);
-    set_string(L, "interface", param->interface ? param->interface->name : NULL);
+    set_string(L, "type", param->type ? param->type->name : nullptr);
+    set_string(L, "interface", param->interface ? param->interface->name : nullptr);
 
     char allowed[400] = "";
     FILE *out = fmemopen(allowed, sizeof allowed - 1, "w");
@@ -85,7 +85,7 @@ static void set_choices_and_default(lua_State *L, const polya_param *param)
 
 static void set_params(lua_State *L, const char *key, const polya_param *params)
 {
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    luaL_checkstack(L, LUA_MINSTACK, nullptr);
     lua_newtable(L);
     for (; params && params->name; params++) {
         lua_newtable(L);
@@ -193,7 +193,7 @@ static void push_type(lua_State *L, const polya_type *type)
 {
     push_documented(L, "type", type->name, &type->doc);
     set_flag(L, "sequence", type->sequence);
-    set_members(L, type, NULL);
+    set_members(L, type, nullptr);
 }
 
 static void push_metric(lua_State *L, const polya_metric *metric)
@@ -249,7 +249,7 @@ static void set_contents(lua_State *L, const polya_registered *entry)
         append(L);
     }
     lua_setfield(L, -2, "metrics");
-    set_functions(L, entry->plugin.functions, NULL);
+    set_functions(L, entry->plugin.functions, nullptr);
 }
 
 /* plugins(): everything registered, with its contents. The core's own parts have no path. */
@@ -261,7 +261,7 @@ static int plugins(lua_State *L)
     for (const polya_registered *entry = polya_first_registered(); entry; entry = entry->next) {
         push_documented(L, "plugin", entry->plugin.name, &(polya_doc){entry->plugin.summary});
         lua_rawgetp(L, 1, entry->declared);
-        const char *path = lua_rawlen(L, -1) > 0 ? lua_tostring(L, -1) : NULL;
+        const char *path = lua_rawlen(L, -1) > 0 ? lua_tostring(L, -1) : nullptr;
         lua_pop(L, 1);
         set_string(L, "path", path);
         set_contents(L, entry);
@@ -281,11 +281,8 @@ static int plugin_count(lua_State *L)
 }
 
 static const luaL_Reg functions[] = {
-    {"declaration", declaration},
-    {"lua_methods", lua_methods},
-    {"plugins", plugins},
-    {"plugin_count", plugin_count},
-    {NULL, NULL},
+    {"declaration", declaration},   {"lua_methods", lua_methods}, {"plugins", plugins},
+    {"plugin_count", plugin_count}, {nullptr, nullptr},
 };
 
 POLYA_LUA_FUNCTIONS(functions);

@@ -20,7 +20,7 @@ static polya_status list_functions(const polya_table *found, polya_table *encode
 
 static polya_status encode_argument(lua_State *L, polya_value *result)
 {
-    POLYA_OWNED_VALUE object = {0};
+    POLYA_OWNED_VALUE object = {};
     POLYA_OWNED polya_table *found = polya_table_new(0);
     polya_text *bytes;
     POLYA_NEED(found);
@@ -34,7 +34,7 @@ static polya_status encode_argument(lua_State *L, polya_value *result)
 /* encode(object): its `bytes`, with the `functions` that they leave out and their `names`. */
 static int encode(lua_State *L)
 {
-    polya_value result = {0};
+    polya_value result = {};
     const polya_status status = encode_argument(L, &result);
     return polya_lua_return(L, status, result);
 }
@@ -42,8 +42,8 @@ static int encode(lua_State *L)
 static polya_status decode_part(lua_State *L, const char *bytes, size_t length, polya_value *result)
 {
     static const polya_param list = {"functions", .accepts = POLYA_TABLE};
-    POLYA_OWNED_VALUE given = {0};
-    POLYA_OWNED_VALUE functions = {0};
+    POLYA_OWNED_VALUE given = {};
+    POLYA_OWNED_VALUE functions = {};
     POLYA_TRY(polya_lua_read(L, 2, &given));
     POLYA_TRY(polya_check(&list, given, &functions));
     return polya_decode(bytes, length, functions.object, result);
@@ -57,7 +57,7 @@ static int decode(lua_State *L)
     const size_t skipped = (size_t)luaL_optinteger(L, 3, 1) - 1;
     const size_t length = (size_t)luaL_optinteger(L, 4, (lua_Integer)size);
     luaL_argcheck(L, skipped <= size && length <= size - skipped, 4, "out of range");
-    polya_value result = {0};
+    polya_value result = {};
     const polya_status status = decode_part(L, bytes + skipped, length, &result);
     return polya_lua_return(L, status, result);
 }
@@ -92,13 +92,13 @@ static int write_strings(lua_State *L)
     const char *path = luaL_checkstring(L, 1);
     for (int index = 2; index <= lua_gettop(L); index++)
         luaL_checktype(L, index, LUA_TSTRING);
-    return polya_lua_return(L, polya_write_file(path, write_arguments, L), (polya_value){0});
+    return polya_lua_return(L, polya_write_file(path, write_arguments, L), (polya_value){});
 }
 
 static const luaL_Reg functions[] = {
     {"encode", encode},     {"decode", decode},
     {"checksum", checksum}, {"write_strings", write_strings},
-    {NULL, NULL},
+    {nullptr, nullptr},
 };
 
 POLYA_LUA_FUNCTIONS(functions);

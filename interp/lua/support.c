@@ -36,7 +36,7 @@ static const luaL_Reg functions[] = {
     {"type", type_name},
     {"implements", implements},
     {"extend", extend},
-    {NULL, NULL},
+    {nullptr, nullptr},
 };
 
 POLYA_LUA_FUNCTIONS(functions);

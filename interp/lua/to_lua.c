@@ -7,7 +7,7 @@ static void push_table(lua_State *L, const polya_table *table)
     lua_createtable(L, table->layout ? 0 : (int)table->count, (int)table->field_count);
     for (size_t i = 0; i < table->count; i++) {
         if (polya_poll_every(i, table->count) != POLYA_OK)
-            polya_lua_fail(L, POLYA_INTERRUPTED, NULL);
+            polya_lua_fail(L, POLYA_INTERRUPTED, nullptr);
         polya_lua_push(L, table->items[i]);
         if (table->layout)
             lua_setfield(L, -2, table->layout[i].name);

@@ -2,8 +2,8 @@
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers \
-	-Wno-overlength-strings -Wno-unused-parameter -Werror
-LANGUAGE := -std=c11 -D_GNU_SOURCE -fopenmp-simd -fno-math-errno -fno-trapping-math
+	-Wno-overlength-strings -Werror
+LANGUAGE := -std=c23 -D_GNU_SOURCE -fopenmp-simd -fno-math-errno -fno-trapping-math
 INCLUDES := -Iinterp/include $(shell pkg-config --cflags lua5.4 openblas 2>/dev/null \
 	| sed 's/-I/-isystem /g')
 HOST_FLAGS := -Iinterp -DPOLYA_VERSION='"$(VERSION)"'
@@ -59,6 +59,7 @@ require_packages = @missing=$$(sh interp/make/packages.sh missing $(1) | xargs);
 	[ -z "$$missing" ] || { echo "Missing packages: $$missing. Run 'make setup'." >&2; exit 1; }
 
 build-packages:
+	@CC='$(CC)' sh interp/make/packages.sh compiler
 	$(call require_packages,build)
 
 $(BUILD)/obj/interp/%.o: interp/%.c | build-packages

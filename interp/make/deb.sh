@@ -33,7 +33,7 @@ Maintainer: $maintainer
 Installed-Size: $(du -sk root/usr | cut -f1)
 Depends: $required
 Recommends: gnuplot-nox | gnuplot
-Suggests: lua5.4, gcc, make, pkg-config${suggested:+, $suggested}
+Suggests: lua5.4, make, pkg-config${suggested:+, $suggested}
 Section: math
 Priority: optional
 Description: Lua interpreter for Bayesian nonparametrics

@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 60
 
 fuzz: all
 	$(PROGRAM) tests/fuzz/seeds.lua $(BUILD)/fuzz/inputs
-	$(MAKE) --no-print-directory fuzz-csv fuzz-restore BUILD=$(BUILD)/fuzz CC=clang WARNINGS= \
+	$(MAKE) --no-print-directory fuzz-csv fuzz-restore BUILD=$(BUILD)/fuzz CC=clang-22 WARNINGS= \
 		SANITIZE=fuzzer-no-link,address,undefined CFLAGS="-O1 -g -w"
 
 fuzz-csv fuzz-restore: fuzz-%: $(BUILD)/tests/fuzz-% $(filter-out $(PROGRAM),$(PRODUCT))

@@ -2,20 +2,22 @@
 FILES ?= interp plugins stdlib scripts tests docs
 C_FILES = $(call files_in,$(FILES),*.[ch])
 LUA_FILES = $(call files_in,$(FILES),*.lua)
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
 LUA_LANGUAGE_SERVER ?= lua-language-server
 
 .PHONY: format lint types
 
 format:
-	clang-format -i $(C_FILES)
+	$(CLANG_FORMAT) -i $(C_FILES)
 
 lint: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
-	$(if $(C_FILES),clang-format --dry-run --Werror $(C_FILES))
+	$(if $(C_FILES),$(CLANG_FORMAT) --dry-run --Werror $(C_FILES))
 	$(if $(LUA_FILES),luacheck --quiet $(LUA_FILES))
 
 $(BUILD)/tidy/%.ok: % .clang-tidy
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(HOST_FLAGS) -Iplugins -Itests \
+	$(CLANG_TIDY) --quiet $< -- $(LANGUAGE) $(INCLUDES) $(HOST_FLAGS) -Iplugins -Itests \
 		$($(word 2,$(subst /, ,$<))_CFLAGS) 2>$@.log || { cat $@.log; exit 1; }
 	touch $@
 

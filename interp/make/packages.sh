@@ -2,18 +2,18 @@
 # The Debian packages that polya needs, and how to tell that each is there.
 # usage: packages.sh missing build|test    names those that are not
 #        packages.sh install               installs all that are not
+#        packages.sh compiler              fails unless $CC is new enough
 set -eu
 
 has_program() { command -v "$1"; }
 has_module() { pkg-config --exists "$1"; }
 # Some libraries have no .pc file.
-has_header() { echo "#include <$1>" | ${CC:-cc} -fsyntax-only -nostdinc -I/usr/include -M -MG -x c - | grep "/$1"; }
+has_header() { [ -e "/usr/include/$1" ] || [ -e "/usr/local/include/$1" ]; }
 
 # need PACKAGE KIND NAME
 need() { "has_$2" "$3" >/dev/null 2>&1 || echo "$1"; }
 
 missing_build() {
-    need gcc program "${CC:-cc}"
     need libc6-dev header stdlib.h
     need pkg-config program pkg-config
     need liblua5.4-dev module lua5.4
@@ -42,7 +42,15 @@ install() {
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
 }
 
+# Debian 12 has no package for it. Clang serves for fuzzing.
+check_compiler() {
+    printf '#if __GNUC__ < 16 && __clang_major__ < 22\n#error\n#endif\n' | ${CC:-cc} -E - >/dev/null 2>&1 && return
+    echo "polya needs GCC 16 or later, and '${CC:-cc}' is not that. See docs/installing.md." >&2
+    exit 1
+}
+
 case $1 in
+compiler) check_compiler ;;
 missing) "missing_$2" ;;
 install) install $(missing_build) $(missing_test) ;;
 esac

@@ -9,7 +9,7 @@ enum { CATEGORIES, CONCENTRATION, LIKE };
 enum { SIZE, COUNTS };
 
 #define PSEUDOCOUNT (model->params[CONCENTRATION].number)
-#define MAX_CATEGORIES 1e5
+constexpr double MAX_CATEGORIES = 1e5;
 
 typedef struct columns {
     size_t count;
@@ -41,7 +41,7 @@ static const char *refuse(const polya_model *model, const double *row)
     for (size_t j = 0; j < all->count; j++)
         if (!(row[j] >= 1 && row[j] <= (double)categories_in(all, j) && row[j] == floor(row[j])))
             return "must be in whole numbers from 1 to the number of categories";
-    return NULL;
+    return nullptr;
 }
 
 static void clear(const polya_model *model, polya_clusters clusters, size_t k)

@@ -19,13 +19,11 @@ enum { MAX_DIMENSION = 200 };
 #define SHAPE_RANGE POLYA_BETWEEN(1e-3, 1e8)
 
 /* The prior weight of the centre, in observations, that goes with the scale that `like` sets. */
-#define DEFAULT_KAPPA 0.05
+constexpr double DEFAULT_KAPPA = 0.05;
 
 #define LIKE_PARAM(containers)                                                                     \
-    {                                                                                              \
-        "like", "data to which the parameters left out are scaled",                                \
-            .accepts = (containers), .range = DATUM_RANGE, .optional = true                        \
-    }
+    {"like", "data to which the parameters left out are scaled", .accepts = (containers),          \
+     .range = DATUM_RANGE, .optional = true}
 
 typedef struct spread {
     double mean;

@@ -4,7 +4,7 @@
 
 #include "student.h"
 
-#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 #define UNROLLED _Pragma("GCC unroll 4")
 
 /* Calls f(size, ...) with a constant for a small size, so that its loops unroll into registers. */
@@ -83,7 +83,7 @@ ALWAYS_INLINE void load_column(const double *values, size_t width, size_t taken,
                                double *restrict column)
 {
     typedef double lanes
-        __attribute__((vector_size(POLYA_LANES * sizeof(double)), aligned(sizeof(double))));
+        [[gnu::vector_size(POLYA_LANES * sizeof(double)), gnu::aligned(sizeof(double))]];
     const size_t last = (taken - 1) * width;
     *(lanes *)column = (lanes){values[0], values[taken > 1 ? width : last],
                                values[taken > 2 ? 2 * width : last], values[last]} -
@@ -99,7 +99,7 @@ ALWAYS_INLINE void score_rows(polya_clusters factor, polya_clusters inverses,
                               double (*restrict v)[POLYA_LANES], size_t taken, double *logs)
 {
     const double slope = polya_field_of(student, POWER)[k] * polya_field_of(student, SHARPNESS)[k];
-    double sums[POLYA_LANES] = {0};
+    double sums[POLYA_LANES] = {};
     UNROLLED for (size_t j = 0; j < size; j++)
     {
         const double weight = j < from ? 0 : slope * polya_field_of(inverses, j)[k];

@@ -5,19 +5,19 @@
 enum { LOCATION, SCALE, LIKE };
 enum { HEIGHT = SCALE + 1, RATE, FIELDS };
 
-static polya_component_layout layout(const polya_model *model)
+static polya_component_layout layout(const polya_model *)
 {
     return (polya_component_layout){.dimension = 1, .fields = FIELDS, .defining = HEIGHT};
 }
 
-static void derive(const polya_model *model, polya_clusters clusters, size_t k)
+static void derive(const polya_model *, polya_clusters clusters, size_t k)
 {
     FIELD(RATE, k) = 1 / fmax(FIELD(SCALE, k), 1 / POLYA_MAX_DATUM);
     FIELD(HEIGHT, k) = log(FIELD(RATE, k) / 2);
 }
 
-static void score(const polya_model *model, polya_clusters clusters, size_t count,
-                  const double *row, double *scores)
+static void score(const polya_model *, polya_clusters clusters, size_t count, const double *row,
+                  double *scores)
 {
     const double x = *row;
 #pragma omp simd
@@ -25,21 +25,21 @@ static void score(const polya_model *model, polya_clusters clusters, size_t coun
         scores[k] = FIELD(HEIGHT, k) - FIELD(RATE, k) * fabs(x - FIELD(LOCATION, k));
 }
 
-static void sample(const polya_model *model, polya_clusters clusters, size_t k, polya_rng *rng,
+static void sample(const polya_model *, polya_clusters clusters, size_t k, polya_rng *rng,
                    double *row)
 {
     const double sign = polya_random_below(rng, 2) ? 1 : -1;
     *row = FIELD(LOCATION, k) + sign * FIELD(SCALE, k) * polya_random_exponential(rng);
 }
 
-static double cdf(const polya_model *model, polya_clusters clusters, size_t k, const double *row)
+static double cdf(const polya_model *, polya_clusters clusters, size_t k, const double *row)
 {
     const double z = (*row - FIELD(LOCATION, k)) * FIELD(RATE, k), tail = exp(-fabs(z)) / 2;
     return z < 0 ? tail : 1 - tail;
 }
 
-static void moments(const polya_model *model, polya_clusters clusters, size_t k, size_t coordinate,
-                    double *mean, double *variance)
+static void moments(const polya_model *, polya_clusters clusters, size_t k, size_t, double *mean,
+                    double *variance)
 {
     *mean = FIELD(LOCATION, k);
     *variance = 2 * FIELD(SCALE, k) * FIELD(SCALE, k);

@@ -6,7 +6,7 @@
 enum { MEAN, KAPPA, DF, SCALE, LIKE };
 
 #define PARAM(name) (model->params[name].number)
-#define LOG_PI 1.14472988584940017414
+constexpr double LOG_PI = 1.14472988584940017414;
 
 /* A cluster's size and its posterior's mean and scale matrix, then what derives from them. */
 enum { SIZE, CENTRE };
@@ -92,7 +92,7 @@ ALWAYS_INLINE void score_in(size_t d, const polya_model *model, polya_clusters c
     const view of = view_in(d, model, clusters);
     double gaps[MAX_DIMENSION][POLYA_LANES];
     for (size_t first = 0; first < count; first += POLYA_LANES) {
-        double distances[POLYA_LANES] = {0};
+        double distances[POLYA_LANES] = {};
         UNROLLED for (size_t j = 0; j < of.d; j++)
         {
             const double x = row[j], *centre = &FIELD(CENTRE + j, first);

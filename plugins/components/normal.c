@@ -10,7 +10,7 @@ enum { SIZE, CENTRE, SQUARES, STUDENT, FIELDS = STUDENT + STUDENT_FIELDS };
 
 #define PARAM(name) (model->params[name].number)
 
-static polya_component_layout layout(const polya_model *model)
+static polya_component_layout layout(const polya_model *)
 {
     return (polya_component_layout){.dimension = 1, .fields = FIELDS, .defining = STUDENT};
 }
@@ -53,7 +53,7 @@ static void derive(const polya_model *model, polya_clusters clusters, size_t k)
 }
 
 POLYA_VECTORIZED
-static void score_member(const polya_model *model, polya_clusters clusters, size_t count,
+static void score_member(const polya_model *, polya_clusters clusters, size_t count,
                          const double *row, size_t own, double *scores)
 {
     const double x = *row;
@@ -80,8 +80,7 @@ static double log_marginal(const polya_model *model, polya_clusters clusters, si
            0.5 * log1p(size / PARAM(KAPPA)) - size * (0.5 * log(squares) + POLYA_LOG_ROOT_TWO_PI);
 }
 
-static bell predictive(const polya_model *model, polya_clusters clusters, size_t k,
-                       const double *inputs)
+static bell predictive(const polya_model *model, polya_clusters clusters, size_t k, const double *)
 {
     const double df = 2 * PARAM(SHAPE) + FIELD(SIZE, k);
     return (bell){df, FIELD(CENTRE, k), 1 / sqrt(df * FIELD(STUDENT + SHARPNESS, k))};
@@ -96,7 +95,7 @@ static polya_status law(const polya_model *model, polya_clusters clusters, const
 static void sample(const polya_model *model, polya_clusters clusters, size_t k, polya_rng *rng,
                    double *row)
 {
-    *row = sample_bell(predictive(model, clusters, k, NULL), rng);
+    *row = sample_bell(predictive(model, clusters, k, nullptr), rng);
 }
 
 static void realise(const polya_model *model, polya_clusters clusters, size_t k, polya_rng *rng)
@@ -109,7 +108,7 @@ static void realise(const polya_model *model, polya_clusters clusters, size_t k,
 }
 
 POLYA_VECTORIZED
-static void scan(const polya_model *model, polya_clusters clusters, size_t k, const double *rows,
+static void scan(const polya_model *, polya_clusters clusters, size_t k, const double *rows,
                  size_t count, double *logs)
 {
     const double centre = FIELD(CENTRE, k), height = FIELD(STUDENT + HEIGHT, k);

@@ -2,13 +2,13 @@
 #include "components.h"
 
 /* A value this many standard deviations from the mean is not of the bulk. */
-#define FAR_OUT 5.0
+constexpr double FAR_OUT = 5.0;
 enum { MOST_TRIMS = 50 };
 
 /* Of the values within `reach` of `centre`, which must be some. The variance may be 0. */
 static spread spread_near(polya_points points, size_t column, double centre, double reach)
 {
-    spread near = {0};
+    spread near = {};
     double count = 0;
     for (size_t i = 0; i < points.count; i++) {
         const double x = points.values[i * points.dimension + column], gap = x - near.mean;
@@ -64,7 +64,7 @@ polya_status finish_like(polya_model *model, size_t like)
     polya_value_clear(&model->params[like]);
     for (size_t i = 0; i < like; i++) {
         const polya_param *param = &model->family->params[i];
-        POLYA_OWNED_VALUE checked = {0};
+        POLYA_OWNED_VALUE checked = {};
         if (polya_is_nil(model->params[i]))
             return POLYA_FAIL(POLYA_INVALID, "%s is missing; give it, or give data as like",
                               param->name);
@@ -78,7 +78,7 @@ void free_state(polya_model *model)
     polya_free(model->state);
 }
 
-void from_zero(const polya_model *model, size_t coordinate, double *low, double *high)
+void from_zero(const polya_model *, size_t, double *low, double *)
 {
     *low = 0;
 }

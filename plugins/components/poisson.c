@@ -11,26 +11,26 @@ enum { SIZE, TOTAL, LOG_FACTORIALS, LOG_OF_ZERO, LOG_STEP, FIELDS };
 
 /* Up to here a rising factorial is quickest as a product, which cannot overflow. */
 enum { SHORT_PRODUCT = 12 };
-#define MAX_COUNT 1e9
+constexpr double MAX_COUNT = 1e9;
 
-static polya_component_layout layout(const polya_model *model)
+static polya_component_layout layout(const polya_model *)
 {
     return (polya_component_layout){
         .dimension = 1, .discrete = true, .fields = FIELDS, .defining = LOG_OF_ZERO};
 }
 
-static const char *refuse(const polya_model *model, const double *row)
+static const char *refuse(const polya_model *, const double *row)
 {
     const bool is_count = *row >= 0 && *row <= MAX_COUNT && *row == floor(*row);
-    return is_count ? NULL : "must be a whole number from 0 to 1e9";
+    return is_count ? nullptr : "must be a whole number from 0 to 1e9";
 }
 
-static void clear(const polya_model *model, polya_clusters clusters, size_t k)
+static void clear(const polya_model *, polya_clusters clusters, size_t k)
 {
     FIELD(SIZE, k) = FIELD(TOTAL, k) = FIELD(LOG_FACTORIALS, k) = 0;
 }
 
-static double log_factorial(const polya_model *model, double count)
+static double log_factorial(const polya_model *, double count)
 {
     return polya_log_gamma(count + 1);
 }
@@ -109,7 +109,7 @@ static double cdf(const polya_model *model, polya_clusters clusters, size_t k, c
     return *row < 0 ? 0 : polya_beta_q(floor(*row) + 1, PARAM(SHAPE) + FIELD(TOTAL, k), step);
 }
 
-static void moments(const polya_model *model, polya_clusters clusters, size_t k, size_t coordinate,
+static void moments(const polya_model *model, polya_clusters clusters, size_t k, size_t,
                     double *mean, double *variance)
 {
     const double rate = PARAM(RATE) + FIELD(SIZE, k);

@@ -12,7 +12,7 @@ enum { MEAN, KAPPA, SHAPE, SCALE, LIKE };
 enum { SIZE, FACTOR };
 
 #define PARAM(name) (model->params[name].number)
-#define LOG_ROOT_PI 0.57236494292470008707
+constexpr double LOG_ROOT_PI = 0.57236494292470008707;
 
 typedef struct view {
     const factored_prior *prior;
@@ -79,9 +79,9 @@ static void derive(const polya_model *model, polya_clusters clusters, size_t k)
                 0.5 - shape);
 }
 
-__attribute__((always_inline)) static inline void solve_row(view of, size_t first, const double *x,
-                                                            double y, double (*v)[POLYA_LANES],
-                                                            double *leverages)
+[[gnu::always_inline]] static inline void solve_row(view of, size_t first, const double *x,
+                                                    double y, double (*v)[POLYA_LANES],
+                                                    double *leverages)
 {
     for (size_t j = 0; j <= of.last; j++) {
         const double value = j == 0 ? 1 : j < of.last ? x[j - 1] : y;
@@ -99,7 +99,7 @@ static void score_member(const polya_model *model, polya_clusters clusters, size
     const view of = view_of(model, clusters);
     double v[MAX_DIMENSION + 1][POLYA_LANES];
     for (size_t first = 0; first < count; first += POLYA_LANES) {
-        double leverages[POLYA_LANES] = {0};
+        double leverages[POLYA_LANES] = {};
         solve_row(of, first, row, row[of.last - 1], v, leverages);
 #pragma omp simd
         for (size_t lane = 0; lane < POLYA_LANES; lane++) {
@@ -138,7 +138,7 @@ static bell predictive(const polya_model *model, polya_clusters clusters, size_t
     const view of = view_of(model, clusters);
     const size_t lane = k % POLYA_LANES;
     const double df = 2 * PARAM(SHAPE) + FIELD(SIZE, k);
-    double v[MAX_DIMENSION + 1][POLYA_LANES], leverages[POLYA_LANES] = {0};
+    double v[MAX_DIMENSION + 1][POLYA_LANES], leverages[POLYA_LANES] = {};
     solve_row(of, k - lane, inputs, 0, v, leverages);
     return (bell){df, -v[of.last][lane],
                   sqrt(*pivot_of(of, of.last, k) / df * (1 + leverages[lane]))};

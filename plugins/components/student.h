@@ -12,7 +12,7 @@
 enum { HEIGHT, SHARPNESS, POWER, AS_MEMBER, STUDENT_FIELDS = 2 * AS_MEMBER };
 
 /* Where rounding has cancelled what remains of a cluster without one member. */
-#define LEAST_REMAINDER 1e-17
+constexpr double LEAST_REMAINDER = 1e-17;
 
 /* One constant of cluster k, in a form that vectorises. */
 static inline double student_constant(polya_clusters student, size_t field, size_t k, size_t own)

@@ -9,30 +9,31 @@ enum { LOG_SHAPE = SCALE + 1, LOG_SCALE, FIELDS };
 enum { TIME, EVENT };
 
 /* Keeps the cumulative hazard, and sums of it over all members, finite. */
-#define MAX_LOG_HAZARD 600.0
+constexpr double MAX_LOG_HAZARD = 600.0;
 
-static polya_component_layout layout(const polya_model *model)
+static polya_component_layout layout(const polya_model *)
 {
     return (polya_component_layout){
         .dimension = 1, .marked = true, .fields = FIELDS, .defining = LOG_SHAPE};
 }
 
-static const char *refuse(const polya_model *model, const double *row)
+static const char *refuse(const polya_model *, const double *row)
 {
     if (row[TIME] <= 0)
         return "must be a positive time";
-    return row[EVENT] == 0 || row[EVENT] == 1 ? NULL : "must be marked 1 (event) or 0 (censored)";
+    return row[EVENT] == 0 || row[EVENT] == 1 ? nullptr
+                                              : "must be marked 1 (event) or 0 (censored)";
 }
 
-static void derive(const polya_model *model, polya_clusters clusters, size_t k)
+static void derive(const polya_model *, polya_clusters clusters, size_t k)
 {
     FIELD(LOG_SHAPE, k) = log(fmax(FIELD(SHAPE, k), 1 / POLYA_MAX_DATUM));
     FIELD(LOG_SCALE, k) = log(fmax(FIELD(SCALE, k), 1 / POLYA_MAX_DATUM));
 }
 
 POLYA_VECTORIZED
-static void score(const polya_model *model, polya_clusters clusters, size_t count,
-                  const double *row, double *scores)
+static void score(const polya_model *, polya_clusters clusters, size_t count, const double *row,
+                  double *scores)
 {
     const double log_time = log(row[TIME]), event = row[EVENT];
     const double least = POLYA_LOG_TINY + event; /* a constant would be moved past the exp */
@@ -48,19 +49,19 @@ static void score(const polya_model *model, polya_clusters clusters, size_t coun
     }
 }
 
-static void sample(const polya_model *model, polya_clusters clusters, size_t k, polya_rng *rng,
+static void sample(const polya_model *, polya_clusters clusters, size_t k, polya_rng *rng,
                    double *row)
 {
     row[TIME] = FIELD(SCALE, k) * pow(polya_random_exponential(rng), 1 / FIELD(SHAPE, k));
 }
 
-static double cdf(const polya_model *model, polya_clusters clusters, size_t k, const double *row)
+static double cdf(const polya_model *, polya_clusters clusters, size_t k, const double *row)
 {
     return row[TIME] > 0 ? -expm1(-pow(row[TIME] / FIELD(SCALE, k), FIELD(SHAPE, k))) : 0;
 }
 
-static void moments(const polya_model *model, polya_clusters clusters, size_t k, size_t coordinate,
-                    double *mean, double *variance)
+static void moments(const polya_model *, polya_clusters clusters, size_t k, size_t, double *mean,
+                    double *variance)
 {
     const double first = polya_log_gamma(1 + 1 / FIELD(SHAPE, k));
     *mean = FIELD(SCALE, k) * exp(first);

@@ -3,7 +3,7 @@
 #include "polya/special.h"
 
 /* Cells are ranges of normal scores; the two outermost also take what lies beyond. */
-#define LAST_SCORE 6.0
+constexpr double LAST_SCORE = 6.0;
 
 enum { FIRST_CELLS = 48, CELLS = 256, PROBES = 14, NODES = 2 };
 

@@ -21,10 +21,8 @@ void crm_destroy(polya_model *model);
     .clone = crm_clone, .destroy = crm_destroy
 
 #define CRM_BASE                                                                                   \
-    {                                                                                              \
-        "base", "the law of the atoms' places; without one they are labels",                       \
-            .interface = &polya_law_interface, .optional = true                                    \
-    }
+    {"base", "the law of the atoms' places; without one they are labels",                          \
+     .interface = &polya_law_interface, .optional = true}
 
 /* The intensity of a CRM of this plugin, borrowed; any other value is an error. */
 polya_status crm_intensity(polya_value value, const polya_intensity **intensity);

@@ -54,7 +54,7 @@ static polya_status init(polya_model *model)
 {
     const polya_callback *density = model->params[DENSITY].object;
     const polya_law *base = model->params[BASE].object;
-    POLYA_OWNED_VALUE place = {0};
+    POLYA_OWNED_VALUE place = {};
     POLYA_TRY(crm_start(model));
     if (base && base->dimension > 1)
         POLYA_TRY(choose_point(density, base, &place));

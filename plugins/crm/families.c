@@ -2,15 +2,10 @@
 #include "crm.h"
 
 #define WIDE POLYA_BETWEEN(1e-30, 1e30)
-#define ALPHA                                                                                      \
-    {                                                                                              \
-        "alpha", "the total weight of the base", POLYA_NUMBER, .range = WIDE, .fitted = true       \
-    }
+#define ALPHA {"alpha", "the total weight of the base", POLYA_NUMBER, .range = WIDE, .fitted = true}
 #define RATE                                                                                       \
-    {                                                                                              \
-        "rate", "how fast large jumps grow rare", POLYA_NUMBER,                                    \
-            .range = WIDE, .fallback = POLYA_DEFAULT(1), .fitted = true                            \
-    }
+    {"rate",        "how fast large jumps grow rare", POLYA_NUMBER,                                \
+     .range = WIDE, .fallback = POLYA_DEFAULT(1),     .fitted = true}
 #define SIGMA_HELP "the discount: a larger one puts more of the mass in small jumps"
 
 static double number(const polya_model *model, const char *name)

@@ -20,7 +20,7 @@ static polya_status prior_intensity(const polya_model *model, polya_intensity **
 static const polya_levy_table levy = {POLYA_ABI(polya_levy_table), prior_intensity, true};
 
 static const polya_param params[] = {
-    {"crm", "a CRM", .interface = &polya_levy_interface, .fitted = true}, POLYA_BASE_PARAM, {0}};
+    {"crm", "a CRM", .interface = &polya_levy_interface, .fitted = true}, POLYA_BASE_PARAM, {}};
 
 #define NORMALIZED_FAMILY(rule)                                                                    \
     .abi = POLYA_ABI(polya_family), .hidden = true, .params = params, .title = title,              \

@@ -26,7 +26,7 @@ static polya_status share_intensity(const polya_model *model, polya_intensity **
 
 static const polya_levy_table levy = {POLYA_ABI(polya_levy_table), share_intensity};
 
-const polya_implementation crm_interfaces[] = {{&polya_levy_interface, &levy}, {0}};
+const polya_implementation crm_interfaces[] = {{&polya_levy_interface, &levy}, {}};
 
 polya_status crm_intensity(polya_value value, const polya_intensity **intensity)
 {

@@ -33,7 +33,7 @@ static polya_status evaluate(evaluation job, polya_value at, polya_value *result
     return POLYA_OK;
 }
 
-static double density_at(const polya_intensity *intensity, double order, double s)
+static double density_at(const polya_intensity *intensity, double, double s)
 {
     double sum = 0;
     for (size_t i = 0; i < intensity->part_count; i++)
@@ -41,12 +41,12 @@ static double density_at(const polya_intensity *intensity, double order, double 
     return sum;
 }
 
-static double tail_at(const polya_intensity *intensity, double order, double s)
+static double tail_at(const polya_intensity *intensity, double, double s)
 {
     return polya_intensity_tail(intensity, s);
 }
 
-static double exponent_at(const polya_intensity *intensity, double order, double u)
+static double exponent_at(const polya_intensity *intensity, double, double u)
 {
     return polya_intensity_laplace_exponent(intensity, u);
 }
@@ -77,7 +77,7 @@ static polya_status cumulant(void *self, const polya_value *args, polya_value *r
                     result);
 }
 
-static polya_status mean(void *self, const polya_value *args, polya_value *result)
+static polya_status mean(void *self, const polya_value *, polya_value *result)
 {
     const polya_model *crm = self;
     *result = polya_number(cumulant_at(crm->state, 1, 0));
@@ -94,19 +94,19 @@ static polya_status scaled(void *self, const polya_value *args, polya_value *res
     return crm_multiply(polya_wrap(self), 1 / total.number, result);
 }
 
-static polya_status normalized(void *self, const polya_value *args, polya_value *result)
+static polya_status normalized(void *self, const polya_value *, polya_value *result)
 {
     return crm_normalize(self, result);
 }
 
-static polya_status add(void *self, const polya_value *args, polya_value *result)
+static polya_status add(void *, const polya_value *args, polya_value *result)
 {
     polya_model *model;
     POLYA_TRY(polya_model_new(&crm_sum, args, &model));
     return polya_give(result, model);
 }
 
-static polya_status multiply(void *self, const polya_value *args, polya_value *result)
+static polya_status multiply(void *, const polya_value *args, polya_value *result)
 {
     const bool factor_first = polya_is_number(args[0]);
     if (!factor_first && !polya_is_number(args[1]))
@@ -114,21 +114,16 @@ static polya_status multiply(void *self, const polya_value *args, polya_value *r
     return crm_multiply(args[factor_first], args[!factor_first].number, result);
 }
 
-static polya_status divide(void *self, const polya_value *args, polya_value *result)
+static polya_status divide(void *, const polya_value *args, polya_value *result)
 {
     return crm_multiply(args[0], 1 / args[1].number, result);
 }
 
 #define NUMBERS (POLYA_NUMBER | POLYA_ARRAY)
-#define A_CRM(name)                                                                                \
-    {                                                                                              \
-        name, "a CRM", .interface = &polya_levy_interface                                          \
-    }
+#define A_CRM(name) {name, "a CRM", .interface = &polya_levy_interface}
 #define CRM_OR_FACTOR(name)                                                                        \
-    {                                                                                              \
-        name, "a CRM or a factor", POLYA_NUMBER, .interface = &polya_levy_interface,               \
-                                                 .range = POLYA_ABOVE(0)                           \
-    }
+    {name, "a CRM or a factor", POLYA_NUMBER, .interface = &polya_levy_interface,                  \
+     .range = POLYA_ABOVE(0)}
 
 const polya_function crm_methods[] = {
     {"density",
@@ -161,20 +156,20 @@ const polya_function crm_methods[] = {
      cumulant},
     {"mean",
      {.summary = "The mean of the total mass.", .example = "print(crm.gamma{alpha = 2}:mean())"},
-     NULL,
+     nullptr,
      "number",
      mean},
     {"scaled",
      {.summary = "The multiple whose total mass has mean 1.",
       .example = "print(crm.gamma{alpha = 2}:scaled():mean())"},
-     NULL,
+     nullptr,
      "model",
      scaled},
     {"normalized",
      {.summary = "The prior under which observations are drawn from mu / mu(X).",
       .details = "The CRM must have infinitely many jumps, whose law does not depend on the place.",
       .example = "print(crm.inverse_gaussian{alpha = 2}:normalized():sample(10))"},
-     NULL,
+     nullptr,
      "model",
      normalized},
     {"__add",
@@ -195,5 +190,5 @@ const polya_function crm_methods[] = {
      POLYA_PARAMS(A_CRM("a"), {"b", "the divisor", POLYA_NUMBER, .range = POLYA_ABOVE(0)}),
      "model",
      divide},
-    {0},
+    {},
 };

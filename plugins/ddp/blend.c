@@ -7,9 +7,9 @@
 
 /* Noise on a base that is not normal is convolved on this many cells of scores. */
 enum { CELLS = 2048 };
-static const double GRID_END = 8;
+constexpr double GRID_END = 8;
 
-/* Normal laws on the line, of which those without spread are atoms. Starts as {0}. */
+/* Normal laws on the line, of which those without spread are atoms. Starts as {}. */
 typedef struct pieces {
     size_t count;
     double *means, *sds, *weights;
@@ -38,7 +38,7 @@ static void pieces_free(pieces *self)
     polya_free(self->means);
 }
 
-#define OWNED_PIECES __attribute__((cleanup(pieces_free))) pieces
+#define OWNED_PIECES [[gnu::cleanup(pieces_free)]] pieces
 
 static polya_status pieces_allocate(pieces *self, size_t most)
 {
@@ -56,10 +56,10 @@ static void add_piece(pieces *self, double mean, double sd, double weight)
     self->count += weight > 1e-290 && isfinite(mean) && isfinite(sd);
 }
 
-/* The law of the atoms, or of the rest, with its weight; NULL if there are none. */
+/* The law of the atoms, or of the rest, with its weight; nullptr if there are none. */
 static polya_status gather(const pieces *all, bool atoms, polya_law **law, double *weight)
 {
-    OWNED_PIECES some = {0};
+    OWNED_PIECES some = {};
     POLYA_TRY(pieces_allocate(&some, all->count));
     *weight = 0;
     for (size_t i = 0; i < all->count; i++)
@@ -73,14 +73,14 @@ static polya_status gather(const pieces *all, bool atoms, polya_law **law, doubl
         return polya_law_empirical((polya_points){some.count, 1, some.means}, some.weights, law);
     if (some.count == 1)
         return polya_law_normal(some.means[0], some.sds[0], law);
-    return polya_law_bell_mixture(NULL, some.means, some.sds, some.weights, some.count, law);
+    return polya_law_bell_mixture(nullptr, some.means, some.sds, some.weights, some.count, law);
 }
 
-/* Of the pieces and one more law, which may be NULL. */
+/* Of the pieces and one more law, which may be nullptr. */
 static polya_status join(const pieces *all, polya_law *other, double other_weight, polya_law **law)
 {
-    POLYA_OWNED polya_law *atoms = NULL;
-    POLYA_OWNED polya_law *diffuse = NULL;
+    POLYA_OWNED polya_law *atoms = nullptr;
+    POLYA_OWNED polya_law *diffuse = nullptr;
     double weights[] = {0, 0, other_weight};
     POLYA_TRY(gather(all, true, &atoms, &weights[0]));
     POLYA_TRY(gather(all, false, &diffuse, &weights[1]));
@@ -137,7 +137,7 @@ static polya_status spread_on_cells(const polya_law *scores, double weight, cons
 static polya_status sort_parts(const blend *self, const place *at, double noise_sd, pieces *known,
                                polya_law **scores, double *weight)
 {
-    OWNED_PIECES open = {0};
+    OWNED_PIECES open = {};
     POLYA_TRY(pieces_allocate(&open, self->count));
     for (size_t i = 0; i < self->count; i++) {
         const double sd = sqrt(self->bells[i].variance);
@@ -156,11 +156,11 @@ static polya_status law_on_line(const blend *self, const place *at, double noise
                                 polya_law **law)
 {
     const polya_law *base = at->margin.base;
-    POLYA_OWNED polya_measure *atoms = NULL;
-    POLYA_OWNED polya_law *diffuse = NULL;
-    POLYA_OWNED polya_law *scores = NULL;
-    POLYA_OWNED polya_law *warped = NULL;
-    OWNED_PIECES all = {0};
+    POLYA_OWNED polya_measure *atoms = nullptr;
+    POLYA_OWNED polya_law *diffuse = nullptr;
+    POLYA_OWNED polya_law *scores = nullptr;
+    POLYA_OWNED polya_law *warped = nullptr;
+    OWNED_PIECES all = {};
     double weight;
     POLYA_TRY(polya_law_split(base, &atoms, &diffuse));
     POLYA_TRY(pieces_allocate(&all, self->count + (diffuse ? CELLS : atoms->count)));
@@ -179,7 +179,7 @@ static polya_status vector_part(const bell *scores, const place *at, double nois
 {
     const size_t size = at->basis.outputs;
     double centre[DDP_MAX_OUTPUTS], mean[DDP_MAX_OUTPUTS];
-    double covariance[DDP_MAX_OUTPUTS * DDP_MAX_OUTPUTS] = {0};
+    double covariance[DDP_MAX_OUTPUTS * DDP_MAX_OUTPUTS] = {};
     for (size_t a = 0; a < size; a++) {
         const double *axis = at->basis.axes + a * size, sd = at->margin.sd[a];
         centre[a] = scores[a].mean;
@@ -189,7 +189,7 @@ static polya_status vector_part(const bell *scores, const place *at, double nois
     }
     margin_atom(&at->margin, &at->basis, centre, mean);
     if (noise_sd == 0 && scores->variance == 0)
-        return polya_law_empirical((polya_points){1, size, mean}, NULL, law);
+        return polya_law_empirical((polya_points){1, size, mean}, nullptr, law);
     return polya_law_mvnormal(mean, covariance, size, law);
 }
 

@@ -4,7 +4,7 @@
 
 #include "design.h"
 
-/* Starts as {0}, but for its outputs. */
+/* Starts as {}, but for its outputs. */
 typedef struct blend {
     size_t outputs, count, weight_capacity, bell_capacity;
     double *weights;
@@ -15,7 +15,7 @@ polya_status blend_add(blend *self, double weight, const bell *scores);
 void blend_free(blend *self);
 polya_status blend_law(const blend *self, const place *at, double noise_sd, polya_law **law);
 
-#define OWNED_BLEND __attribute__((cleanup(blend_free))) blend
+#define OWNED_BLEND [[gnu::cleanup(blend_free)]] blend
 
 /* warped.c: the law of the base's quantile at Φ(score). Both laws are diffuse and on the line. */
 extern const polya_type warped_type;

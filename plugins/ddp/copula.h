@@ -9,7 +9,7 @@ enum { DDP_MAX_SITES = 3000 };
 typedef enum copula_kind { SHARED, INDEPENDENT, CORRELATED } copula_kind;
 
 /* The share of a score's variance that belongs to its site alone, so that factors exist. */
-#define DDP_JITTER 1e-10
+constexpr double DDP_JITTER = 1e-10;
 
 /* A site is what has a score of its own: an input, or all of them if the copula is shared. */
 typedef struct copula {

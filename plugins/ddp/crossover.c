@@ -55,7 +55,7 @@ static double log_share(const particle *state, size_t index, size_t input)
 static double log_prior_ratio(trade *self, const particle *state)
 {
     const design *on = self->on;
-    size_t leaving[2] = {0};
+    size_t leaving[2] = {};
     double sum = 0;
     for (size_t row = 0; row < on->row_count; row++) {
         const int side = side_left(self, state, row);
@@ -151,7 +151,7 @@ polya_status move_regions(particle *self, const design *on, polya_rng *rng)
     const bool has_kernel = polya_as(on->atoms.rule, &polya_model_type);
     for (size_t i = 0; i < count && count > 1 && on->atoms.kind != SHARED; i++) {
         const size_t partner = (i + 1 + polya_random_below(rng, count - 1)) % count;
-        __attribute__((cleanup(trade_free))) trade offer = {on, {occupied[i], occupied[partner]}};
+        [[gnu::cleanup(trade_free)]] trade offer = {on, {occupied[i], occupied[partner]}};
         offer.pivot = polya_random_below(rng, on->input_count);
         offer.axis = has_kernel ? polya_random_below(rng, on->dimension) : on->dimension;
         POLYA_TRY(try_trade(&offer, self, rng));

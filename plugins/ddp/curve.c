@@ -180,7 +180,7 @@ polya_status curve_copy(curve *copy, const curve *self)
 void curve_free(curve *self)
 {
     polya_free(self->factor);
-    *self = (curve){0};
+    *self = (curve){};
 }
 
 static polya_status make_room(curve *self)

@@ -14,7 +14,7 @@ typedef struct knot {
     double precision, sum; /* of the noisy ones, and their precision-weighted sum */
 } knot;
 
-/* Starts as {0}. */
+/* Starts as {}. */
 typedef struct curve {
     size_t count, capacity;
     knot *knots;
@@ -51,7 +51,7 @@ polya_status curve_reserve(curve *empty, size_t capacity);
 polya_status curve_copy(curve *copy, const curve *self);
 void curve_free(curve *self);
 
-#define OWNED_CURVE __attribute__((cleanup(curve_free))) curve
+#define OWNED_CURVE [[gnu::cleanup(curve_free)]] curve
 
 /* The law that has this prior, once a noisy sighting of it is known. */
 static inline bell bell_update(bell prior, bell sighting)

@@ -49,8 +49,8 @@ static polya_status name_input(polya_value x, size_t index, polya_value *input, 
 
 static polya_status add_input(design *self, polya_value x, size_t index, uint32_t *number)
 {
-    POLYA_OWNED_VALUE input = {0};
-    POLYA_OWNED_VALUE key = {0};
+    POLYA_OWNED_VALUE input = {};
+    POLYA_OWNED_VALUE key = {};
     POLYA_TRY(polya_poll(0, 0));
     POLYA_TRY(name_input(x, index, &input, &key));
     POLYA_TRY(polya_dictionary_add(&self->keys, key, number));
@@ -222,8 +222,8 @@ static polya_status place_at_seen(const design *known, size_t input, place *foun
 
 polya_status place_at(const design *known, polya_value at, size_t index, place *found)
 {
-    POLYA_OWNED_VALUE input = {0};
-    POLYA_OWNED_VALUE key = {0};
+    POLYA_OWNED_VALUE input = {};
+    POLYA_OWNED_VALUE key = {};
     polya_points point = {1};
     found->basis = known->basis;
     POLYA_TRY(find_dimension(known, at, &point.dimension));

@@ -56,7 +56,7 @@ polya_status give_points(polya_points points, polya_value *result);
 polya_status place_at(const design *known, polya_value at, size_t index, place *found);
 void place_free(place *self);
 
-#define OWNED_DESIGN __attribute__((cleanup(design_free))) design
-#define OWNED_PLACE __attribute__((cleanup(place_free))) place
+#define OWNED_DESIGN [[gnu::cleanup(design_free)]] design
+#define OWNED_PLACE [[gnu::cleanup(place_free)]] place
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef struct ellipse {
     size_t count;
-    const double *centre; /* of a normal law; NULL for 0 */
+    const double *centre; /* of a normal law; nullptr for 0 */
     const double *fresh;  /* a draw from that law */
     double *trial;        /* room for one point */
     double (*log_likelihood)(const double *point, const void *context);

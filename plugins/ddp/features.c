@@ -79,7 +79,7 @@ static polya_status start_from_prior(curve *self, size_t rank)
     for (self->count = 0; self->count < rank; self->count++) {
         self->factor[self->count * (rank + 1)] = self->inverses[self->count] = 1;
         self->whitened[self->count] = 0;
-        self->knots[self->count] = (knot){0};
+        self->knots[self->count] = (knot){};
     }
     return POLYA_OK;
 }

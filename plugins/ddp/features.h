@@ -9,7 +9,7 @@
 #include "curve.h"
 
 /* Taking away a sighting that is more precise than this would lose too many digits. */
-#define DDP_LEAST_FEATURE_NOISE 1e-5
+constexpr double DDP_LEAST_FEATURE_NOISE = 1e-5;
 
 /* Sets the copula's rank and features, which the caller frees, if that saves time. */
 polya_status features_find(copula *atoms);

@@ -13,7 +13,7 @@
 enum { ALWAYS_EXACT = 4140 };
 enum { USUAL_PARTICLES = 1536, USUAL_SITES = 115, SMALL_ISLAND = 32, FEW_ISLANDS = 4 };
 /* An island resamples when its effective size falls below this share. */
-static const double HEALTHY = 0.8;
+constexpr double HEALTHY = 0.8;
 
 typedef struct voyage {
     const posterior *old;
@@ -69,7 +69,7 @@ static polya_status count_children(const swarm *parents, const design *on, size_
 {
     *count = 0;
     for (size_t p = 0; p < parents->count; p++) {
-        POLYA_TRY(offer_seats(&parents->items[p], on, row, NULL, list));
+        POLYA_TRY(offer_seats(&parents->items[p], on, row, nullptr, list));
         for (size_t i = 0; i < list->count; i++)
             *count += list->weights[i] > 0;
     }
@@ -80,7 +80,7 @@ static polya_status count_children(const swarm *parents, const design *on, size_
 static polya_status branch(particle *parent, double log_weight, const design *on, size_t row,
                            offers *list, swarm *children, size_t *filled)
 {
-    POLYA_TRY(offer_seats(parent, on, row, NULL, list));
+    POLYA_TRY(offer_seats(parent, on, row, nullptr, list));
     while (list->count > 0 && list->weights[list->count - 1] == 0)
         list->count--;
     for (size_t i = 0; i < list->count; i++) {
@@ -90,12 +90,12 @@ static polya_status branch(particle *parent, double log_weight, const design *on
             log_weight + list->log_total + log(list->weights[i] / list->total);
         particle *child = &children->items[(*filled)++];
         if (i + 1 < list->count) {
-            POLYA_TRY(particle_copy(child, on, parent, on, NULL));
+            POLYA_TRY(particle_copy(child, on, parent, on, nullptr));
         } else {
             *child = *parent;
-            *parent = (particle){0};
+            *parent = (particle){};
         }
-        POLYA_TRY(particle_seat(child, on, row, list->items[i], NULL));
+        POLYA_TRY(particle_seat(child, on, row, list->items[i], nullptr));
     }
     return POLYA_OK;
 }
@@ -105,9 +105,9 @@ static polya_status enumerate(voyage *trip)
 {
     const design *on = &trip->next->design;
     const size_t most = (size_t)fmax(ALWAYS_EXACT, on->params[PARTICLES].number);
-    OWNED_OFFERS list = {0};
+    OWNED_OFFERS list = {};
     for (; trip->row_count > 0; trip->rows++, trip->row_count--) {
-        OWNED_SWARM children = {0};
+        OWNED_SWARM children = {};
         size_t count, filled = 0;
         POLYA_TRY(count_children(&trip->start, on, *trip->rows, &list, &count));
         if (count > most || count == 0)
@@ -118,7 +118,7 @@ static polya_status enumerate(voyage *trip)
                              &list, &children, &filled));
         swarm_free(&trip->start);
         trip->start = children;
-        children = (swarm){0};
+        children = (swarm){};
     }
     return POLYA_OK;
 }
@@ -150,7 +150,7 @@ static polya_status resample(const swarm *island, const swarm *source, const des
     POLYA_SCRATCH double *weights = polya_alloc(source->count, sizeof *weights);
     POLYA_SCRATCH size_t *ancestors = polya_alloc(island->count, sizeof *ancestors);
     POLYA_NEED(weights && ancestors);
-    OWNED_SWARM copies = {0};
+    OWNED_SWARM copies = {};
     POLYA_TRY(swarm_allocate(&copies, island->count));
     const double log_total = polya_normalize_logs(source->log_weights, source->count, weights);
     polya_resample(rng, weights, source->count, island->count, ancestors);
@@ -158,7 +158,7 @@ static polya_status resample(const swarm *island, const swarm *source, const des
         particle *ancestor = &source->items[ancestors[p]];
         if (source == island && (p + 1 == island->count || ancestors[p + 1] != ancestors[p])) {
             copies.items[p] = *ancestor;
-            *ancestor = (particle){0};
+            *ancestor = (particle){};
         } else {
             POLYA_TRY(particle_copy(&copies.items[p], on, ancestor, on, rng));
         }
@@ -203,7 +203,7 @@ static polya_status sail(void *context, size_t index)
     const size_t size = all->count / trip->next->islands;
     const swarm island = {size, all->items + index * size, all->log_weights + index * size};
     polya_rng rng = stream_of(trip->next, index);
-    OWNED_OFFERS list = {0};
+    OWNED_OFFERS list = {};
     POLYA_SCRATCH double *weights = polya_alloc(size, sizeof *weights);
     POLYA_SCRATCH size_t *rows = polya_alloc(trip->row_count, sizeof *rows);
     POLYA_NEED(weights && rows);
@@ -260,13 +260,13 @@ static polya_status travel(voyage *trip)
     if (trip->old->islands > 0)
         return launch_islands(trip);
     POLYA_TRY(swarm_allocate(&trip->start, trip->old->swarm.count));
-    POLYA_TRY(carry_over(trip, 0, &trip->start, NULL));
+    POLYA_TRY(carry_over(trip, 0, &trip->start, nullptr));
     if (on->has_urn && !on->has_latent_scores)
         POLYA_TRY(enumerate(trip));
     if (trip->row_count > 0)
         return launch_islands(trip);
     trip->next->swarm = trip->start;
-    trip->start = (swarm){0};
+    trip->start = (swarm){};
     return POLYA_OK;
 }
 

@@ -12,7 +12,7 @@ enum { SEARCH_PARTICLES = 32, SEARCH_ROWS = 150 };
 /* Length scales in units of the inputs' spread, and noise in units of the responses'. */
 static const double REACHES[] = {0.3, 1, 0.1}, NOISES[] = {0.15, 0.45};
 /* Weights change more slowly than atoms, as less is known of them. */
-static const double WEIGHTS_REACH = 2;
+constexpr double WEIGHTS_REACH = 2;
 
 static double spread_of(polya_points points, size_t axis)
 {
@@ -34,7 +34,8 @@ static double *rescale(polya_value rule, const polya_kernel_scales *scales, doub
     if (kernel && scales->dimension > 0 &&
         polya_kernel_check(kernel, scales->dimension) == POLYA_OK)
         polya_kernel_rescale(kernel, scales, coordinates);
-    return coordinates + (kernel ? polya_model_coordinates(kernel, NULL) : polya_is_number(rule));
+    return coordinates +
+           (kernel ? polya_model_coordinates(kernel, nullptr) : polya_is_number(rule));
 }
 
 polya_status ddp_start(const polya_model *prior, const polya_value *data, size_t attempt,
@@ -45,7 +46,7 @@ polya_status ddp_start(const polya_model *prior, const polya_value *data, size_t
     const size_t noises = params[NOISE_SD].number > 0 ? POLYA_COUNT(NOISES) : 1;
     if (attempt >= noises * (has_kernel(params) ? POLYA_COUNT(REACHES) : 1))
         return POLYA_OK;
-    POLYA_SCRATCH double *at = polya_alloc(polya_model_coordinates(prior, NULL), sizeof *at);
+    POLYA_SCRATCH double *at = polya_alloc(polya_model_coordinates(prior, nullptr), sizeof *at);
     POLYA_SCRATCH double *spread = polya_alloc(x.dimension, sizeof *spread);
     POLYA_NEED(at && spread);
     polya_model_coordinates(prior, at);
@@ -107,7 +108,7 @@ static polya_status make_scout(const polya_model *prior, const polya_value *args
     params[PARTICLES] = polya_integer(fmax(few, DDP_LEAST_PARTICLES));
     if (params[NOISE_SD].number == 0 && !fixes_noise(fixed) &&
         polya_sequence_of(args[X])->count(args[X].object) > 0) {
-        OWNED_PLACE first = {0};
+        OWNED_PLACE first = {};
         POLYA_TRY(place_at(&posterior_of(prior)->design, args[X], 0, &first));
         if (!polya_law_has_atoms(first.margin.base))
             params[NOISE_SD] = polya_number(spread_of(polya_points_of(args[Y]), 0));
@@ -143,10 +144,10 @@ polya_status ddp_fit(void *self, const polya_value *args, polya_value *result)
 {
     const polya_model *prior = self;
     const polya_table *given = polya_options(args[OPTIONS])[0].object;
-    POLYA_OWNED polya_table *fixed = NULL;
-    POLYA_OWNED polya_model *scout = NULL;
-    POLYA_OWNED polya_model *best = NULL;
-    polya_model *fitted = NULL;
+    POLYA_OWNED polya_table *fixed = nullptr;
+    POLYA_OWNED polya_model *scout = nullptr;
+    POLYA_OWNED polya_model *best = nullptr;
+    polya_model *fitted = nullptr;
     if (prior->n > 0)
         return POLYA_FAIL(POLYA_INVALID, "this model has already seen data; fit its :prior()");
     POLYA_TRY(make_scout(prior, args, given, &scout));

@@ -6,7 +6,8 @@
 #include "polya/special.h"
 
 /* Φ underflows beyond the first; the second bounds a guide that has one open side. */
-static const double LARGEST_SCORE = 37.5, OPEN_SIDE = 2;
+constexpr double LARGEST_SCORE = 37.5;
+constexpr double OPEN_SIDE = 2;
 
 bool has_urn(const polya_value *params)
 {
@@ -17,7 +18,7 @@ static polya_status evaluate(polya_value given, const polya_param *wanted, polya
                              polya_value *result)
 {
     const polya_callback *function = polya_as(given, &polya_callback_type);
-    POLYA_OWNED_VALUE returned = {0};
+    POLYA_OWNED_VALUE returned = {};
     if (function)
         POLYA_TRY(function->call(function, &input, 1, &returned));
     const polya_status status = polya_check(wanted, function ? returned : given, result);
@@ -106,8 +107,8 @@ polya_status margin_at(const polya_value *params, polya_value input, basis *axes
 {
     static const polya_param alpha_wanted = {"alpha", "", POLYA_NUMBER, .range = DDP_ALPHAS};
     static const polya_param base_wanted = {"base", "", .interface = &polya_law_interface};
-    POLYA_OWNED_VALUE alpha = {0};
-    POLYA_OWNED_VALUE base = {0};
+    POLYA_OWNED_VALUE alpha = {};
+    POLYA_OWNED_VALUE base = {};
     POLYA_TRY(evaluate(params[ALPHA], &alpha_wanted, input, &alpha));
     POLYA_TRY(evaluate(params[BASE], &base_wanted, input, &base));
     if (!has_urn(params) && alpha.number > DDP_MAX_STICK_ALPHA)

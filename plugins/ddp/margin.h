@@ -9,10 +9,10 @@
 enum { ALPHA, BASE, ATOMS, WEIGHTS, NOISE_SD, PARTICLES };
 
 enum { DDP_MAX_OUTPUTS = 12 };
-#define DDP_LARGEST 1e100
+constexpr double DDP_LARGEST = 1e100;
 #define DDP_ALPHAS POLYA_BETWEEN(1e-8, 1e8)
 /* Where the weights vary, particles hold their sticks: about alpha log n of them. */
-#define DDP_MAX_STICK_ALPHA 100
+constexpr int DDP_MAX_STICK_ALPHA = 100;
 
 /* The principal axes of a normal base, one a row. Along each, the scores are independent. */
 typedef struct basis {

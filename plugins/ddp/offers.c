@@ -24,7 +24,7 @@ void offers_free(offers *list)
 {
     polya_free(list->items);
     polya_free(list->weights);
-    *list = (offers){0};
+    *list = (offers){};
 }
 
 static void add_offer(offers *list, size_t index, double log_weight)
@@ -81,7 +81,7 @@ static bell forecast(const curve *home, const copula *atoms, size_t site, const 
                    : curve_forecast(home, site, copula_row(atoms, site));
 }
 
-/* Of the row in a cluster with other rows, or if that is NULL in one of its own. */
+/* Of the row in a cluster with other rows, or if that is nullptr in one of its own. */
 static double log_likelihood(const particle *self, const design *on, size_t row,
                              const cluster *home, bool is_inside, polya_rng *rng, double *score)
 {
@@ -93,7 +93,7 @@ static double log_likelihood(const particle *self, const design *on, size_t row,
         const bell seen = is_linear ? on->likelihoods[row * self->outputs + a] : (bell){*score, 0};
         bell law = {0, 1};
         if (home)
-            law = forecast(&home->curves[a], &on->atoms, site, is_inside ? &seen : NULL);
+            law = forecast(&home->curves[a], &on->atoms, site, is_inside ? &seen : nullptr);
         if (!is_linear)
             return weigh_score(on, row, law, rng, score);
         law.variance += seen.variance;
@@ -123,7 +123,7 @@ polya_status offer_seats(const particle *self, const design *on, size_t row, pol
     const bool is_alone = own != UNSEATED && others_in(self, own, own) == 0;
     POLYA_TRY(offer_clusters(self, on, on->rows[row].input, own, list));
     double fresh_score;
-    const double fresh = log_likelihood(self, on, row, NULL, is_alone, rng, &fresh_score);
+    const double fresh = log_likelihood(self, on, row, nullptr, is_alone, rng, &fresh_score);
     for (size_t i = 0; i < list->count; i++) {
         const size_t k = list->items[i].cluster;
         list->items[i].score = fresh_score;

@@ -43,7 +43,7 @@ void particle_free(particle *self)
     polya_free(self->clusters);
     polya_free(self->labels);
     polya_free(self->scores);
-    *self = (particle){0};
+    *self = (particle){};
 }
 
 static polya_status copy_cluster(cluster *copy, const design *to, const cluster *self,

@@ -17,7 +17,7 @@ typedef struct cluster {
     double *stick, *log_stop, *log_pass;
 } cluster;
 
-/* Starts as {0}. The last cluster is never empty. */
+/* Starts as {}. The last cluster is never empty. */
 typedef struct particle {
     size_t count, capacity, outputs;
     cluster *clusters;
@@ -26,13 +26,13 @@ typedef struct particle {
     double *scores;   /* each row's atom's, where its reading is not linear */
 } particle;
 
-/* The ways to seat one row. Starts as {0}, and is reused. */
+/* The ways to seat one row. Starts as {}, and is reused. */
 typedef struct offers {
     size_t count, capacity;
     struct offer {
         size_t cluster; /* past the last for a new one */
         double score;
-    } * items;
+    } *items;
     double *weights;         /* in proportion to their probabilities */
     double total, log_total; /* their sum, and the log of the row's predictive density */
 } offers;
@@ -83,7 +83,7 @@ polya_status move_regions(particle *self, const design *on, polya_rng *rng);
 double weigh_score(const design *on, size_t row, bell law, polya_rng *rng, double *score);
 polya_status move_scores(particle *self, const design *on, polya_rng *rng);
 
-#define OWNED_PARTICLE __attribute__((cleanup(particle_free))) particle
-#define OWNED_OFFERS __attribute__((cleanup(offers_free))) offers
+#define OWNED_PARTICLE [[gnu::cleanup(particle_free)]] particle
+#define OWNED_OFFERS [[gnu::cleanup(offers_free)]] offers
 
 #endif

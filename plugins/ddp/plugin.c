@@ -9,10 +9,10 @@ enum { X, Y };
 static polya_status init(polya_model *model)
 {
     const polya_value *params = model->params;
-    posterior *prior = NULL;
+    posterior *prior = nullptr;
     if (!polya_as(params[BASE], &polya_callback_type) && polya_is_number(params[ALPHA])) {
-        OWNED_PLACE anywhere = {0};
-        POLYA_TRY(margin_at(params, (polya_value){0}, &anywhere.basis, &anywhere.margin));
+        OWNED_PLACE anywhere = {};
+        POLYA_TRY(margin_at(params, (polya_value){}, &anywhere.basis, &anywhere.margin));
     }
     const polya_status status = posterior_prior(model, &prior);
     model->state = prior;
@@ -41,7 +41,7 @@ static void describe(const polya_model *model, FILE *out)
 
 static polya_status observe(polya_model *model, const polya_value *data)
 {
-    POLYA_OWNED posterior *next = NULL;
+    POLYA_OWNED posterior *next = nullptr;
     if (polya_points_of(data[Y]).count == 0)
         return POLYA_OK;
     POLYA_TRY(posterior_observe(model->state, data[X], data[Y], &next));
@@ -71,11 +71,11 @@ static polya_status inputs(const polya_model *model, polya_value *x)
     return design_inputs(&posterior_of(model)->design, x);
 }
 
-static polya_status give_data(void *self, const polya_value *args, polya_value *result)
+static polya_status give_data(void *self, const polya_value *, polya_value *result)
 {
     const design *on = &posterior_of(self)->design;
-    POLYA_OWNED_VALUE x = {0};
-    POLYA_OWNED_VALUE y = {0};
+    POLYA_OWNED_VALUE x = {};
+    POLYA_OWNED_VALUE y = {};
     POLYA_TRY(design_inputs(on, &x));
     POLYA_TRY(give_points((polya_points){on->row_count, on->basis.outputs, on->y}, &y));
     POLYA_TRY(polya_give(result, polya_table_new(0)));
@@ -92,7 +92,7 @@ static double mean_clusters(const posterior *self)
     return sum;
 }
 
-static polya_status give_diagnostics(void *model, const polya_value *args, polya_value *result)
+static polya_status give_diagnostics(void *model, const polya_value *, polya_value *result)
 {
     const posterior *self = posterior_of(model);
     const polya_field fields[] = {
@@ -124,8 +124,8 @@ static polya_status give_diagnostics(void *model, const polya_value *args, polya
     }
 #define COPULA                                                                                     \
     POLYA_NUMBER | POLYA_TEXT, .interface = &polya_kernel_interface,                               \
-                               .range = POLYA_BETWEEN(0, 0.999),                                   \
-                               .choices = POLYA_CHOICES("shared", "independent"), .fitted = true
+        .range = POLYA_BETWEEN(0, 0.999), .choices = POLYA_CHOICES("shared", "independent"),       \
+        .fitted = true
 
 static const polya_function methods[] = {
     {"fit",
@@ -152,7 +152,7 @@ static const polya_function methods[] = {
       .example = EXAMPLE "print(prior:update(x, y):diagnostics().error)"},
      .returns = "table",
      .call = give_diagnostics},
-    {0},
+    {},
 };
 
 static const polya_family family = {
@@ -201,7 +201,7 @@ static const polya_family family = {
     .inputs = inputs,
 };
 
-static polya_status give_checked(void *self, const polya_value *args, polya_value *result)
+static polya_status give_checked(void *, const polya_value *args, polya_value *result)
 {
     *result = polya_value_retain(args[0]);
     return POLYA_OK;
@@ -219,7 +219,7 @@ static const polya_function private_functions[] = {
                   {"draws", "how many", POLYA_INTEGER, .range = POLYA_BETWEEN(2, 1e5)}),
      "table",
      ddp_random_laws},
-    {0},
+    {},
 };
 
 POLYA_PLUGIN(ddp, .summary = "Dependent Dirichlet processes, for density regression.",

@@ -19,7 +19,7 @@ void swarm_free(swarm *self)
         particle_free(&self->items[i]);
     polya_free(self->items);
     polya_free(self->log_weights);
-    *self = (swarm){0};
+    *self = (swarm){};
 }
 
 static void destroy(void *object)

@@ -6,7 +6,7 @@
 
 enum { DDP_MAX_ISLANDS = 8, DDP_LEAST_PARTICLES = 16, DDP_MAX_PARTICLES = 100000 };
 
-/* Starts as {0}. */
+/* Starts as {}. */
 typedef struct swarm {
     size_t count;
     particle *items;
@@ -33,7 +33,7 @@ static inline const posterior *posterior_of(const polya_model *model)
 /* posterior.c */
 polya_status swarm_allocate(swarm *self, size_t count);
 void swarm_free(swarm *self);
-#define OWNED_SWARM __attribute__((cleanup(swarm_free))) swarm
+#define OWNED_SWARM [[gnu::cleanup(swarm_free)]] swarm
 
 polya_status posterior_prior(const polya_model *model, posterior **prior);
 /* One with the rows of `old` and these, and no particles yet. */

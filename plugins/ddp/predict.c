@@ -7,9 +7,9 @@
 
 /* The trapezoid rule for a normal mean, whose error falls exponentially with the step. */
 enum { HALF_NODES = 9 };
-static const double NODE_STEP = 0.6;
+constexpr double NODE_STEP = 0.6;
 /* A random law's last atom takes this much mass or less. */
-static const double LEFT_OVER = 1e-3;
+constexpr double LEFT_OVER = 1e-3;
 
 static bell stick_score(const cluster *owner, const design *on, const place *at)
 {
@@ -83,7 +83,7 @@ static polya_status add_particle(blend *mix, const particle *self, double weight
 
 static polya_status give_law(const blend *mix, const design *on, const place *at, polya_value *law)
 {
-    polya_law *made = NULL;
+    polya_law *made = nullptr;
     POLYA_TRY(blend_law(mix, at, on->params[NOISE_SD].number, &made));
     return polya_give(law, made);
 }
@@ -92,7 +92,7 @@ static polya_status predict_at(const posterior *known, const double *weights, po
                                size_t index, polya_value *law)
 {
     const design *on = &known->design;
-    OWNED_PLACE at = {0};
+    OWNED_PLACE at = {};
     POLYA_TRY(place_at(on, inputs, index, &at));
     if (on->row_count == 0 && on->params[NOISE_SD].number == 0)
         return polya_give(law, polya_retain(at.margin.base));
@@ -101,8 +101,8 @@ static polya_status predict_at(const posterior *known, const double *weights, po
     for (size_t p = 0; p < known->swarm.count; p++)
         if (weights[p] > 0)
             POLYA_TRY(
-                add_particle(&mix, &known->swarm.items[p], weights[p], on, &at, NULL, &unseen));
-    POLYA_TRY(add_atom(&mix, unseen, NULL, &at, NULL));
+                add_particle(&mix, &known->swarm.items[p], weights[p], on, &at, nullptr, &unseen));
+    POLYA_TRY(add_atom(&mix, unseen, nullptr, &at, nullptr));
     return give_law(&mix, on, &at, law);
 }
 
@@ -132,20 +132,20 @@ static polya_status random_law(const posterior *known, const place *at, polya_rn
     POLYA_TRY(add_particle(&mix, &known->swarm.items[chosen], 1, &known->design, at, rng, &left));
     while (left > LEFT_OVER) {
         const double taken = -left * expm1(-polya_random_exponential(rng) / at->margin.alpha);
-        POLYA_TRY(add_atom(&mix, taken, NULL, at, rng));
+        POLYA_TRY(add_atom(&mix, taken, nullptr, at, rng));
         left -= taken;
     }
-    POLYA_TRY(add_atom(&mix, left, NULL, at, rng));
+    POLYA_TRY(add_atom(&mix, left, nullptr, at, rng));
     return give_law(&mix, &known->design, at, law);
 }
 
-polya_status ddp_random_laws(void *self, const polya_value *args, polya_value *laws)
+polya_status ddp_random_laws(void *, const polya_value *args, polya_value *laws)
 {
     const polya_model *model = args[0].object;
     if (model->family->predict != ddp_predict ||
         polya_sequence_of(args[1])->count(args[1].object) != 1)
         return POLYA_FAIL(POLYA_INVALID, "this needs a ddp and one input");
-    OWNED_PLACE at = {0};
+    OWNED_PLACE at = {};
     POLYA_TRY(place_at(&posterior_of(model)->design, args[1], 0, &at));
     POLYA_TRY(check_atom_count(at.margin.alpha, LEFT_OVER, args[2].number));
     polya_table *list = polya_table_new((size_t)args[2].number);

@@ -20,7 +20,7 @@ const polya_param ddp_state[] = {
     {"scores", "the same of their atoms' scores, if any are latent", POLYA_ARRAY, DDP_RANGE},
     {"sticks", "each stick's scores, if the weights vary", POLYA_ARRAY,
      .range = POLYA_BETWEEN(-1e3, 1e3)},
-    {0},
+    {},
 };
 
 /* Where the next particle's numbers are. */
@@ -85,7 +85,7 @@ static polya_status read_particle(particle *self, const design *on, cursor *from
                                   const double *end_of_sticks)
 {
     size_t count = 0;
-    POLYA_TRY(particle_copy(self, on, &(particle){.seated = on->row_count}, on, NULL));
+    POLYA_TRY(particle_copy(self, on, &(particle){.seated = on->row_count}, on, nullptr));
     for (size_t row = 0; row < on->row_count; row++) {
         self->labels[row] = (uint32_t)*from->labels++;
         count = self->labels[row] < count ? count : self->labels[row] + 1;
@@ -133,14 +133,14 @@ static polya_status read_swarm(posterior *self, const polya_value *fields)
     return posterior_settle(self);
 }
 
-polya_status ddp_read(polya_model *model, const polya_value *fields, uint32_t version)
+polya_status ddp_read(polya_model *model, const polya_value *fields, uint32_t)
 {
     const size_t rows = polya_sequence_of(fields[X])->count(fields[X].object);
     if ((double)rows != model->n || polya_points_of(fields[Y]).count != rows)
         return POLYA_FAIL(POLYA_INVALID, "the saved x and y must each have n = %g rows", model->n);
     if (rows == 0)
         return POLYA_OK;
-    POLYA_OWNED posterior *self = NULL;
+    POLYA_OWNED posterior *self = nullptr;
     POLYA_TRY(posterior_extend(model->state, fields[X], fields[Y], &self));
     self->key = fields[KEY].number;
     self->islands = (size_t)fields[ISLANDS].number;

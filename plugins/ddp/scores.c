@@ -6,7 +6,7 @@
 #include "polya/work.h"
 
 /* The share of proposals that ignore the row, which bounds the weights. */
-static const double DEFENCE = 0.2;
+constexpr double DEFENCE = 0.2;
 
 /* The rows of one cluster whose scores are latent. */
 typedef struct members {
@@ -89,7 +89,7 @@ static polya_status guide_curve(const particle *self, size_t index, members *lat
 static polya_status move_cluster(particle *self, size_t index, members *latent, polya_rng *rng)
 {
     const design *on = latent->on;
-    OWNED_CURVE guide = {0};
+    OWNED_CURVE guide = {};
     POLYA_TRY(guide_curve(self, index, latent, &guide));
     const size_t count = latent->count;
     POLYA_SCRATCH double *scores = polya_alloc(4 * count, sizeof *scores);

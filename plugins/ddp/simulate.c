@@ -3,7 +3,8 @@
 #include "polya/work.h"
 #include "verbs.h"
 
-static const double DEFAULT_TOLERANCE = 1e-8, MOST_ATOMS = 1e7;
+constexpr double DEFAULT_TOLERANCE = 1e-8;
+constexpr double MOST_ATOMS = 1e7;
 
 /* One particle, carried to a design whose last rows are the inputs asked for. */
 typedef struct world {
@@ -32,11 +33,11 @@ static void weight_table_free(weight_table *self)
     polya_free(self->left);
 }
 
-#define OWNED_WORLD __attribute__((cleanup(world_free))) world
+#define OWNED_WORLD [[gnu::cleanup(world_free)]] world
 
 static polya_status choose_world(const posterior *known, const polya_request *request, world *self)
 {
-    POLYA_TRY(design_extend(&self->design, &known->design, request->at, (polya_value){0}));
+    POLYA_TRY(design_extend(&self->design, &known->design, request->at, (polya_value){}));
     self->asked = self->design.rows + known->design.row_count;
     self->count = request->count;
     self->rng = request->rng;
@@ -71,8 +72,8 @@ static polya_status sample_one(world *self, size_t input, offers *list, double *
 
 polya_status ddp_sample(const polya_model *model, const polya_request *request, polya_value *y)
 {
-    OWNED_WORLD drawn = {0};
-    OWNED_OFFERS list = {0};
+    OWNED_WORLD drawn = {};
+    OWNED_OFFERS list = {};
     POLYA_TRY(choose_world(model->state, request, &drawn));
     const size_t outputs = drawn.design.basis.outputs;
     POLYA_SCRATCH double *values = polya_alloc(drawn.count * outputs, sizeof *values);
@@ -155,8 +156,8 @@ static polya_status fill_measures(world *self, const weight_table *table, polya_
 
 polya_status ddp_draw(const polya_model *model, const polya_request *request, polya_value *measures)
 {
-    OWNED_WORLD drawn = {0};
-    __attribute__((cleanup(weight_table_free))) weight_table table = {0};
+    OWNED_WORLD drawn = {};
+    [[gnu::cleanup(weight_table_free)]] weight_table table = {};
     if (!request->single) {
         POLYA_TRY(polya_give(measures, polya_table_new(request->count)));
         measures = ((polya_table *)measures->object)->items;

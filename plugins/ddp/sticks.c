@@ -88,7 +88,7 @@ static void redraw_stick(const traffic *seen, polya_rng *rng)
         redraw_independent(seen, rng, self->stick);
     } else {
         copula_draw(weights, 0, rng, fresh);
-        ellipse_move(&(ellipse){weights->size, NULL, fresh, trial, log_likelihood, seen}, rng,
+        ellipse_move(&(ellipse){weights->size, nullptr, fresh, trial, log_likelihood, seen}, rng,
                      self->stick);
     }
     stick_refresh(self, seen->on);

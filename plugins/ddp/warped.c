@@ -84,9 +84,9 @@ static polya_status write_state(const void *object, polya_value *fields)
     return POLYA_OK;
 }
 
-static polya_status read_state(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_state(const polya_value *fields, uint32_t, polya_value *result)
 {
-    polya_law *law = NULL;
+    polya_law *law = nullptr;
     for (size_t i = SCORES; i <= BASE_LAW; i++) {
         const polya_law *part = fields[i].object;
         if (part->dimension != 1 || polya_law_has_atoms(part))
@@ -122,5 +122,5 @@ const polya_type warped_type = {
     .state_version = 1,
     .write = write_state,
     .read = read_state,
-    .interfaces = (const polya_implementation[]){{&polya_law_interface, &table}, {0}},
+    .interfaces = (const polya_implementation[]){{&polya_law_interface, &table}, {}},
 };

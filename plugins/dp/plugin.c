@@ -18,21 +18,18 @@ static polya_status log_probability(const polya_model *model, const polya_spectr
     return POLYA_OK;
 }
 
-static double join_weight(const polya_model *model, const polya_urn *urn, double size)
+static double join_weight(const polya_model *, const polya_urn *, double size)
 {
-    (void)model, (void)urn;
     return size;
 }
 
-static double open_weight(const polya_model *model, const polya_urn *urn)
+static double open_weight(const polya_model *model, const polya_urn *)
 {
-    (void)urn;
     return alpha_of(model);
 }
 
-static double discount(const polya_model *model)
+static double discount(const polya_model *)
 {
-    (void)model;
     return 0;
 }
 
@@ -52,10 +49,8 @@ static double discovery(const polya_model *model, const polya_urn *urn, double m
     return alpha_of(model) / (alpha_of(model) + urn->n + more);
 }
 
-static polya_status latent_form(const polya_model *model, double n, double k,
-                                polya_latent_form *form)
+static polya_status latent_form(const polya_model *model, double, double, polya_latent_form *form)
 {
-    (void)n, (void)k;
     form->alpha = alpha_of(model);
     return POLYA_OK;
 }

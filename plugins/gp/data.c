@@ -9,9 +9,9 @@ static polya_status call_mean(const polya_callback *mean, polya_points point, si
                               double *values)
 {
     static const polya_param returned = {"what mean returns", "", POLYA_NUMBER | POLYA_ARRAY};
-    POLYA_OWNED_VALUE argument = {0};
-    POLYA_OWNED_VALUE result = {0};
-    POLYA_OWNED_VALUE levels = {0};
+    POLYA_OWNED_VALUE argument = {};
+    POLYA_OWNED_VALUE result = {};
+    POLYA_OWNED_VALUE levels = {};
     POLYA_TRY(polya_point_value(point.values, point.dimension, &argument));
     POLYA_TRY(mean->call(mean, &argument, 1, &result));
     POLYA_TRY(polya_check(&returned, result, &levels));
@@ -138,7 +138,7 @@ void gp_data_free(gp_data *data)
     polya_free(data->y.values);
     polya_free(data->noise_sd.values);
     polya_free(data->baseline.values);
-    *data = (gp_data){0};
+    *data = (gp_data){};
 }
 
 gp_batch gp_data_rows(const gp_data *data)

@@ -4,13 +4,13 @@
 
 #include "polya/kernel.h"
 
-/* A list of numbers that can grow. Starts as {0}. */
+/* A list of numbers that can grow. Starts as {}. */
 typedef struct gp_column {
     double *values;
     size_t capacity;
 } gp_column;
 
-/* Starts as {0}. Lowering `count` forgets the last rows. */
+/* Starts as {}. Lowering `count` forgets the last rows. */
 typedef struct gp_data {
     size_t count, dimension, outputs;
     gp_column x, y;

@@ -60,7 +60,7 @@ static void mean_gradient(const gp_process *gp, const double *weights, double *g
 
 polya_status gp_gradient(const gp_process *gp, double *gradient)
 {
-    const size_t coordinates = polya_model_coordinates(gp->kernel, NULL);
+    const size_t coordinates = polya_model_coordinates(gp->kernel, nullptr);
     gp_sensitivity rows;
     POLYA_SCRATCH double *block = allocate_sensitivity(&gp->data, &rows);
     POLYA_SCRATCH double *variances = polya_alloc(gp->data.count, sizeof *variances);

@@ -117,7 +117,7 @@ static polya_status gradient(const polya_model *model, double *values)
     return gp_gradient(gp, values);
 }
 
-static double unit(const polya_model *posterior, size_t index)
+static double unit(const polya_model *posterior, size_t)
 {
     const gp_data *data = &((const gp_process *)posterior->state)->data;
     return data->count > 0 ? gp_output_scale(data) : 1;
@@ -127,8 +127,8 @@ static polya_status start(const polya_model *prior, const polya_value *data, siz
                           polya_model **suggestion)
 {
     const gp_process *gp = prior->state;
-    __attribute__((cleanup(gp_data_free))) gp_data rows = {0};
-    POLYA_SCRATCH double *at = polya_alloc(polya_model_coordinates(prior, NULL), sizeof *at);
+    [[gnu::cleanup(gp_data_free)]] gp_data rows = {};
+    POLYA_SCRATCH double *at = polya_alloc(polya_model_coordinates(prior, nullptr), sizeof *at);
     POLYA_NEED(at);
     polya_model_coordinates(prior, at);
     POLYA_TRY(gp_data_append(&rows, batch_of(data), gp->mean));
@@ -137,7 +137,7 @@ static polya_status start(const polya_model *prior, const polya_value *data, siz
         POLYA_TRY(polya_kernel_check(gp->kernel, rows.dimension));
         POLYA_TRY(gp_start(gp, &rows, attempt, at, &found));
     }
-    *suggestion = NULL;
+    *suggestion = nullptr;
     return found ? polya_model_at(prior, at, suggestion) : POLYA_OK;
 }
 
@@ -171,7 +171,7 @@ static polya_status write_state(const polya_model *model, polya_value *fields)
                                            : POLYA_OK;
 }
 
-static polya_status read_state(polya_model *model, const polya_value *fields, uint32_t version)
+static polya_status read_state(polya_model *model, const polya_value *fields, uint32_t)
 {
     const gp_batch rows = {polya_points_of(fields[SAVED_X]), polya_points_of(fields[SAVED_Y]),
                            polya_points_of(fields[SAVED_NOISE])};
@@ -191,7 +191,7 @@ static gp_query noisy_query(const polya_model *model, polya_value at)
 static polya_status predict(const polya_model *model, const polya_request *request,
                             polya_value *result)
 {
-    polya_law *law = NULL;
+    polya_law *law = nullptr;
     POLYA_TRY(gp_law(noisy_query(model, request->at), request->single, &law));
     return polya_give(result, law);
 }

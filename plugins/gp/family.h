@@ -6,7 +6,7 @@
 #include "posterior.h"
 
 /* Squares of the data must be numbers too. */
-#define GP_LARGEST 1e150
+constexpr double GP_LARGEST = 1e150;
 #define GP_POINTS                                                                                  \
     POLYA_ARRAY | POLYA_MATRIX | POLYA_OR_ONE, .range = POLYA_BETWEEN(-GP_LARGEST, GP_LARGEST)
 

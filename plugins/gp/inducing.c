@@ -14,7 +14,7 @@
 enum { REFLECTORS = 32 };
 
 /* The values at the inducing points are taken with this share of noise; the bound still holds. */
-static const double BLUR = 1e-8;
+constexpr double BLUR = 1e-8;
 
 /* The first two are sums over the rows; the rest is the numbers of two square matrices. */
 typedef struct inducing_solver {
@@ -155,7 +155,7 @@ static polya_status extend(gp_process *gp, size_t known)
     chunk rows;
     POLYA_SCRATCH double *block = allocate_chunk(gp, capacity, &rows);
     POLYA_NEED(block);
-    POLYA_SCRATCH inducing_solver *copy = NULL;
+    POLYA_SCRATCH inducing_solver *copy = nullptr;
     if (added > capacity)
         POLYA_NEED(copy = polya_duplicate(gp->solver, 1, solver_bytes(gp)));
     for (size_t first = known; first < gp->data.count; first += capacity) {

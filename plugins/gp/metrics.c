@@ -26,7 +26,7 @@ static void free_marginal(marginal *self)
     polya_free(self->mean);
 }
 
-#define OWNED_MARGINAL __attribute__((cleanup(free_marginal))) marginal
+#define OWNED_MARGINAL [[gnu::cleanup(free_marginal)]] marginal
 
 static polya_status marginal_at(const polya_model *model, polya_value at, marginal *result)
 {
@@ -65,16 +65,16 @@ static polya_status thin(polya_value *inputs)
         rows[i] = first + (size_t)(within * (double)(end - first));
     }
     POLYA_OWNED_VALUE all = *inputs;
-    *inputs = (polya_value){0};
+    *inputs = (polya_value){};
     return polya_select(all, rows, MOST_DEFAULT_INPUTS, inputs);
 }
 
 static polya_status measure_with(gaussian_distance *formula, polya_value a, polya_value b,
                                  const polya_distance_options *options, polya_distance *distance)
 {
-    POLYA_OWNED_VALUE at = {0};
-    OWNED_MARGINAL first = {0};
-    OWNED_MARGINAL second = {0};
+    POLYA_OWNED_VALUE at = {};
+    OWNED_MARGINAL first = {};
+    OWNED_MARGINAL second = {};
     POLYA_TRY(polya_distance_inputs(a.object, b.object, options->at, &at));
     if (formula == polya_gaussian_w2 && polya_is_nil(options->at))
         POLYA_TRY(thin(&at));

@@ -32,7 +32,7 @@ static polya_status add_prior_mean(const gp_process *gp, polya_points at, double
     return POLYA_OK;
 }
 
-/* Either result may be NULL; each has a number for every output of every point. */
+/* Either result may be nullptr; each has a number for every output of every point. */
 static polya_status moments(const gp_query *query, double *mean, double *variance)
 {
     const gp_process *gp = query->gp;
@@ -79,7 +79,7 @@ static const polya_type pending_type = {
 
 static polya_status build_variances(const void *source, double *variances)
 {
-    return moments(&((const pending *)source)->query, NULL, variances);
+    return moments(&((const pending *)source)->query, nullptr, variances);
 }
 
 static polya_status build_covariance(const void *source, double *covariance)
@@ -105,7 +105,7 @@ static polya_status deferred_law(gp_query query, polya_law **law)
     source->query = query;
     polya_retain(query.owner);
     polya_value_retain(query.at);
-    POLYA_TRY(moments(&query, mean, NULL));
+    POLYA_TRY(moments(&query, mean, nullptr));
     return polya_law_mvnormal_deferred(mean, size, build_variances, build_covariance, source, law);
 }
 
@@ -147,7 +147,7 @@ polya_status gp_draw(gp_query query, polya_rng *rng, double *values)
             values[i] += sqrt(query.noise) * polya_random_normal(rng);
         return add_prior_mean(gp, at, values);
     }
-    POLYA_OWNED polya_law *law = NULL;
+    POLYA_OWNED polya_law *law = nullptr;
     POLYA_TRY(gp_law(query, true, &law));
     return polya_law_sample_many(law, rng, values, 1);
 }

@@ -71,7 +71,7 @@ static void drop_solver(gp_process *gp)
 {
     if (gp->solver)
         gp->method->destroy(gp->solver);
-    gp->solver = NULL;
+    gp->solver = nullptr;
 }
 
 /* Jitter applies to all rows alike, so that the posterior does not depend on the batches. */
@@ -79,7 +79,7 @@ static polya_status solve_with_more_jitter(gp_process *gp)
 {
     gp_process trial = *gp;
     polya_status status = POLYA_NUMERICAL;
-    trial.solver = NULL;
+    trial.solver = nullptr;
     while (status == POLYA_NUMERICAL && trial.jitter < GP_LAST_JITTER / 2) {
         trial.jitter = trial.jitter > 0 ? 100 * trial.jitter : GP_FIRST_JITTER;
         status = trial.method->extend(&trial, 0);
@@ -128,7 +128,7 @@ static polya_status append(gp_process *gp, gp_batch batch, const polya_array *sa
 
 polya_status gp_observe(gp_process *gp, gp_batch batch)
 {
-    return append(gp, batch, NULL);
+    return append(gp, batch, nullptr);
 }
 
 polya_status gp_restore(gp_process *gp, gp_batch batch, double jitter, const polya_array *numbers)

@@ -6,9 +6,9 @@
 #include "polya/dictionary.h"
 
 /* The least jitter. Each time that it is not enough, it grows a hundredfold. */
-#define GP_FIRST_JITTER 1e-10
-#define GP_LAST_JITTER 1e-6
-#define GP_LOG_TWO_PI 1.8378770664093454836
+constexpr double GP_FIRST_JITTER = 1e-10;
+constexpr double GP_LAST_JITTER = 1e-6;
+constexpr double GP_LOG_TWO_PI = 1.8378770664093454836;
 
 typedef struct gp_method gp_method;
 
@@ -27,7 +27,7 @@ typedef struct gp_process {
 
     /* No noise variance counts as less than this share of the kernel's variance at its input. */
     double jitter;
-    const gp_method *method; /* NULL, as the solver is, until there are data */
+    const gp_method *method; /* nullptr, as the solver is, until there are data */
     void *solver;
 } gp_process;
 
@@ -36,21 +36,21 @@ typedef struct gp_sensitivity {
     double *weights;     /* S^-1 times the residuals, laid out as y is */
     double *precision;   /* the diagonal of S^-1 */
     double *unexplained; /* the variance of f that S leaves out at each row; starts as zeros */
-    double *by_kernel;   /* NULL, or zeros that get the gradient of the evidence through S */
+    double *by_kernel;   /* nullptr, or zeros that get the gradient of the evidence through S */
 } gp_sensitivity;
 
 /* All of these treat the prior mean as 0. Means have a row of outputs for each point. */
 struct gp_method {
     const char *name;
     /*
-     * Takes in the rows from `known` on, making the solver if it is NULL. Atomic. POLYA_NUMERICAL
-     * asks for more jitter.
+     * Takes in the rows from `known` on, making the solver if it is nullptr. Atomic.
+     * POLYA_NUMERICAL asks for more jitter.
      */
     polya_status (*extend)(gp_process *gp, size_t known);
     polya_status (*clone)(gp_process *copy, const gp_process *gp);
     void (*destroy)(void *solver);
     double (*log_evidence)(const gp_process *gp);
-    /* Either result may be NULL. */
+    /* Either result may be nullptr. */
     polya_status (*moments)(const gp_process *gp, polya_points at, double *mean, double *variance);
     /* The lower triangle, which all outputs share. */
     polya_status (*covariance)(const gp_process *gp, polya_points at, double *covariance);

@@ -66,7 +66,7 @@ static polya_status weigh_levels(const polya_model *kernel, double noise_sd, con
         memcpy(x + i * dimension, data->x.values + i * step * dimension, dimension * sizeof *x);
         ones[i] = 1;
     }
-    __attribute__((cleanup(gp_free))) gp_process gp = {kernel, noise_sd};
+    [[gnu::cleanup(gp_free)]] gp_process gp = {kernel, noise_sd};
     POLYA_TRY(gp_observe(&gp, (gp_batch){{count, dimension, x}, {count, 1, ones}}));
     POLYA_TRY(gp_level_shares(&gp, shares));
     memset(levels, 0, data->outputs * sizeof *levels);
@@ -114,10 +114,10 @@ static polya_status follow(recipe chosen, const gp_process *prior, const gp_data
     if (chosen.seeks_period)
         POLYA_TRY(gp_strongest_period(data, &scales.period));
     polya_kernel_rescale(prior->kernel, &scales, coordinates);
-    POLYA_OWNED polya_model *kernel = NULL;
+    POLYA_OWNED polya_model *kernel = nullptr;
     POLYA_TRY(polya_model_at(prior->kernel, coordinates, &kernel));
     POLYA_TRY(find_levels(kernel, &scales, noise_sd, data, levels));
-    coordinates += polya_model_coordinates(kernel, NULL);
+    coordinates += polya_model_coordinates(kernel, nullptr);
     if (gp_noise_coordinates(prior) > 0 && uses_common_noise(data))
         *coordinates = noise_sd;
     set_mean(prior->mean, levels, data->outputs, coordinates + gp_noise_coordinates(prior));

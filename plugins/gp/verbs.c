@@ -11,8 +11,8 @@ static const gp_process *process_of(const void *model)
 static polya_status latent(void *self, const polya_value *args, polya_value *result)
 {
     static const polya_param points = {"at", "", GP_POINTS};
-    POLYA_OWNED_VALUE at = {0};
-    polya_law *law = NULL;
+    POLYA_OWNED_VALUE at = {};
+    polya_law *law = nullptr;
     POLYA_TRY(polya_check(&points, args[0], &at));
     POLYA_TRY(gp_law(gp_query_of(self, at), polya_is_number(args[0]), &law));
     return polya_give(result, law);
@@ -20,12 +20,12 @@ static polya_status latent(void *self, const polya_value *args, polya_value *res
 
 static polya_status put_points(polya_table *table, const char *key, polya_points points)
 {
-    polya_value value = {0};
+    polya_value value = {};
     POLYA_TRY(gp_give_points(points, &value));
     return polya_table_put(table, key, value);
 }
 
-static polya_status data(void *self, const polya_value *args, polya_value *result)
+static polya_status data(void *self, const polya_value *, polya_value *result)
 {
     const gp_batch rows = gp_data_rows(&process_of(self)->data);
     POLYA_TRY(polya_give(result, polya_table_new(0)));
@@ -33,19 +33,19 @@ static polya_status data(void *self, const polya_value *args, polya_value *resul
     return put_points(result->object, "y", rows.y);
 }
 
-static polya_status method(void *self, const polya_value *args, polya_value *result)
+static polya_status method(void *self, const polya_value *, polya_value *result)
 {
     const gp_method *chosen = process_of(self)->method;
     return chosen ? polya_give(result, polya_text_from(chosen->name)) : POLYA_OK;
 }
 
-static polya_status jitter(void *self, const polya_value *args, polya_value *result)
+static polya_status jitter(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_number(0);
     return gp_added_jitter(process_of(self), &result->number);
 }
 
-static polya_status outputs(void *self, const polya_value *args, polya_value *result)
+static polya_status outputs(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_integer((double)gp_outputs(process_of(self)));
     return POLYA_OK;
@@ -66,14 +66,14 @@ const polya_function gp_methods[] = {
     {"data",
      {.summary = "The x and y that the model has seen, in order of arrival.",
       .example = "print(" POSTERIOR ":data().y)"},
-     NULL,
+     nullptr,
      "table",
      data},
     {"method",
      {.summary =
           "How the posterior is kept: \"cholesky\", \"kalman\" or \"inducing\"; nil without data.",
       .example = "print(" POSTERIOR ".method)"},
-     NULL,
+     nullptr,
      "string",
      method,
      POLYA_PROPERTY},
@@ -81,21 +81,21 @@ const polya_function gp_methods[] = {
      {.summary =
           "The most that was added to a row's noise variance to keep the matrix positive definite.",
       .example = "print(gp{kernel = kernel.rbf{}}:update({0, 1e-9}, {1, 1}).jitter)"},
-     NULL,
+     nullptr,
      "number",
      jitter,
      POLYA_PROPERTY},
     {"outputs",
      {.summary = "The number of outputs, which share the kernel and are independent.",
       .example = "print(gp{kernel = kernel.rbf{}}:update({0, 1}, {{1, 5}, {2, 4}}).outputs)"},
-     NULL,
+     nullptr,
      "integer",
      outputs,
      POLYA_PROPERTY},
-    {0},
+    {},
 };
 
-static polya_status inducing(void *self, const polya_value *args, polya_value *result)
+static polya_status inducing(void *, const polya_value *args, polya_value *result)
 {
     const polya_points points = polya_points_of(args[0]);
     if (points.count == 0 || points.dimension == 0)
@@ -121,11 +121,11 @@ const polya_function gp_functions[] = {
                    .range = POLYA_BETWEEN(1, GP_MAX_INDUCING)}),
      "array|matrix",
      inducing},
-    {0},
+    {},
 };
 
 /* The columns of the frame that `loo` returns. */
-static polya_status leave_one_out(void *self, const polya_value *args, polya_value *result)
+static polya_status leave_one_out(void *, const polya_value *args, polya_value *result)
 {
     const polya_model *model = polya_model_is(args[0], &gp_family);
     if (!model || model->n == 0)
@@ -151,5 +151,5 @@ const polya_function gp_private_functions[] = {
      POLYA_PARAMS({"model", "a Gaussian process", .type = &polya_model_type}),
      "table",
      leave_one_out},
-    {0},
+    {},
 };

@@ -33,18 +33,18 @@ static polya_status pdf(void *self, const polya_value *args, polya_value *result
     return POLYA_OK;
 }
 
-static polya_status novelty(void *self, const polya_value *args, polya_value *result)
+static polya_status novelty(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_number(chance_of_new(self));
     return POLYA_OK;
 }
 
-static polya_status labels(void *self, const polya_value *args, polya_value *result)
+static polya_status labels(void *self, const polya_value *, polya_value *result)
 {
     return polya_give(result, polya_dictionary_keys(&((const label_chances *)self)->labels));
 }
 
-static polya_status weights(void *self, const polya_value *args, polya_value *result)
+static polya_status weights(void *self, const polya_value *, polya_value *result)
 {
     const label_chances *law = self;
     return polya_give(result, polya_array_from(law->chances->values, law->labels.count));
@@ -66,13 +66,13 @@ static void describe(const void *object, FILE *out)
 static polya_status write_chances(const void *object, polya_value *fields)
 {
     fields[1] = polya_wrap(polya_retain(((const label_chances *)object)->chances));
-    return labels((void *)object, NULL, &fields[0]);
+    return labels((void *)object, nullptr, &fields[0]);
 }
 
-static polya_status read_chances(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_chances(const polya_value *fields, uint32_t, polya_value *result)
 {
     const polya_labels *names = fields[0].object;
-    POLYA_OWNED_DICTIONARY distinct = {0};
+    POLYA_OWNED_DICTIONARY distinct = {};
     uint32_t index;
     for (size_t k = 0; k < names->count; k++)
         POLYA_TRY(polya_dictionary_add(&distinct, item_of(names, k), &index));
@@ -104,23 +104,23 @@ const polya_type chances_type = {
                                         {"new",
                                          {"The chance of a label that no group has shown.",
                                           .example = HDP_EXAMPLE "print(m:predict(2).new)"},
-                                         NULL,
+                                         nullptr,
                                          "number",
                                          novelty,
                                          POLYA_PROPERTY},
                                         {"labels",
                                          {"The labels seen in any group.",
                                           .example = HDP_EXAMPLE "print(m:predict(2):labels()[1])"},
-                                         NULL,
+                                         nullptr,
                                          "table",
                                          labels},
                                         {"weights",
                                          {"The chances of those labels.",
                                           .example = HDP_EXAMPLE "print(m:predict(2):weights())"},
-                                         NULL,
+                                         nullptr,
                                          "array",
                                          weights},
-                                        {0}},
+                                        {}},
 };
 
 static bool applies(polya_value a, polya_value b)

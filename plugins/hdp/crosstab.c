@@ -2,13 +2,13 @@
 #include "hdp.h"
 
 /* A cell's key is its group times this, plus its label: a whole number below 2^53. */
-#define MOST_LABELS 0x1p28
-#define MOST_GROUPS 0x1p24
+constexpr double MOST_LABELS = 0x1p28;
+constexpr double MOST_GROUPS = 0x1p24;
 
 static polya_status find_cell(crosstab *seen, polya_value group, polya_value label, uint32_t *index)
 {
     const size_t known = seen->places.count;
-    cell found = {0};
+    cell found = {};
     POLYA_TRY(polya_dictionary_add(&seen->groups, group, &found.group));
     POLYA_TRY(polya_dictionary_add(&seen->labels, label, &found.label));
     if (found.group >= MOST_GROUPS || found.label >= MOST_LABELS)

@@ -3,8 +3,8 @@
 #include "polya/montecarlo.h"
 #include "polya/variates.h"
 
-#define DEFAULT_TOLERANCE 1e-6
-#define MOST_ATOMS 1e7
+constexpr double DEFAULT_TOLERANCE = 1e-6;
+constexpr double MOST_ATOMS = 1e7;
 
 /* Gives a list of results for several groups, and just the result for one. */
 static polya_status slots_for(const polya_request *request, polya_value *result,
@@ -114,8 +114,8 @@ static polya_status draw_group(const polya_model *model, polya_value name,
 polya_status draw_labels(const polya_model *model, const polya_request *request, polya_value *drawn)
 {
     const polya_labels *groups = request->at.object;
-    __attribute__((cleanup(shared_free))) shared_measure shared = {0};
-    POLYA_OWNED_DICTIONARY distinct = {0};
+    [[gnu::cleanup(shared_free)]] shared_measure shared = {};
+    POLYA_OWNED_DICTIONARY distinct = {};
     POLYA_SCRATCH size_t *firsts = polya_alloc(request->count, sizeof *firsts);
     polya_value *measures;
     POLYA_NEED(firsts);
@@ -182,7 +182,7 @@ static polya_status fill_urns(const polya_model *model, const polya_request *req
         1 + seen->groups.count + ((const polya_labels *)request->at.object)->levels->count;
     POLYA_NEED(all->urns = polya_alloc_zeroed(all->urn_count, sizeof *all->urns));
     for (uint32_t k = 0; k < seen->labels.count; k++) {
-        all->named |= seen->labels.keys[k].object != NULL;
+        all->named |= seen->labels.keys[k].object != nullptr;
         POLYA_TRY(add_balls(all->urns, k, tables[k]));
     }
     all->serial = all->named ? 0 : seen->labels.count;
@@ -217,8 +217,8 @@ static bool take_ball(const urn *from, double extra, polya_rng *rng, uint32_t *l
 polya_status sample_labels(const polya_model *model, const polya_request *request,
                            polya_value *next)
 {
-    __attribute__((cleanup(restaurants_free))) restaurants all = {0};
-    POLYA_OWNED polya_labels *drawn = polya_labels_new(request->count, NULL);
+    [[gnu::cleanup(restaurants_free)]] restaurants all = {};
+    POLYA_OWNED polya_labels *drawn = polya_labels_new(request->count, nullptr);
     POLYA_NEED(drawn);
     POLYA_TRY(fill_urns(model, request, &all));
     for (size_t i = 0; i < request->count; i++) {

@@ -17,9 +17,9 @@
 #include "series.h"
 
 /* A window leaves out under exp(-45). */
-#define DEVIATIONS 9.5
-#define MARGIN 30.0
-#define MOST_WORK 1e11
+constexpr double DEVIATIONS = 9.5;
+constexpr double MARGIN = 30.0;
+constexpr double MOST_WORK = 1e11;
 enum { TIGHTENINGS = 6 };
 
 /* Bounds on the mean number of extra tables in some cells. */
@@ -66,7 +66,7 @@ static void franchise_free(franchise *sum)
     polya_free(sum->crowded);
 }
 
-#define OWNED_FRANCHISE __attribute__((cleanup(franchise_free))) franchise
+#define OWNED_FRANCHISE [[gnu::cleanup(franchise_free)]] franchise
 
 static int by_count(const void *a, const void *b)
 {
@@ -104,7 +104,7 @@ static interval extra_tables(const franchise *sum, const cell *crowded)
 /* One more table for label k has the odds m_k / (gamma + m), which the windows so far bound. */
 static interval tighten(franchise *sum)
 {
-    interval total = {0};
+    interval total = {};
     for (size_t k = 0; k < sum->label_count; k++)
         total =
             (interval){total.low + sum->labels[k].mean.low, total.high + sum->labels[k].mean.high};
@@ -116,7 +116,7 @@ static interval tighten(franchise *sum)
         const double most = fmin(own.high, label->spare);
         label->weight = (interval){(label->cells + own.low) / (base + own.low + rest.high),
                                    (label->cells + most) / (base + most + rest.low)};
-        label->mean = (interval){0};
+        label->mean = (interval){};
     }
     for (const cell *each = sum->crowded; each < sum->crowded + sum->crowded_count; each++) {
         const interval extra = extra_tables(sum, each);
@@ -148,7 +148,7 @@ static polya_status multiply_in(franchise *sum, const cell *crowded, const stirl
     for (size_t e = 1; e < count; e++)
         logs[e] = logs[e - 1] + log(alpha_of(sum->model) * row->ratios[e - 1]);
     node *leaf = &sum->tree[sum->label_count + crowded->label], before = *leaf;
-    *leaf = (node){0};
+    *leaf = (node){};
     const polya_status status =
         combine(&before, &(node){{0, count, logs}, extra_tables(sum, crowded)}, leaf);
     series_free(&before.terms);
@@ -169,7 +169,7 @@ static polya_status check_work(const franchise *sum, size_t widest)
 
 static polya_status grow_leaves(franchise *sum)
 {
-    interval total = {0};
+    interval total = {};
     size_t widest = 1;
     for (size_t round = 0; round < TIGHTENINGS; round++)
         total = tighten(sum);
@@ -182,7 +182,7 @@ static polya_status grow_leaves(franchise *sum)
         leaves[k].terms = (series){0, 1, polya_alloc_zeroed(1, sizeof(double))};
         POLYA_NEED(leaves[k].terms.logs);
     }
-    __attribute__((cleanup(stirling_free))) stirling row = {0};
+    [[gnu::cleanup(stirling_free)]] stirling row = {};
     POLYA_TRY(stirling_start(&row, widest));
     for (const cell *each = sum->crowded; each < sum->crowded + sum->crowded_count; each++) {
         POLYA_TRY(stirling_advance(&row, each->count));
@@ -231,7 +231,7 @@ polya_status franchise_log_evidence(const polya_model *model, double *log_eviden
 {
     const crosstab *seen = model->state;
     POLYA_SCRATCH double *sizes = polya_alloc_zeroed(seen->groups.count, sizeof *sizes);
-    OWNED_FRANCHISE sum = {0};
+    OWNED_FRANCHISE sum = {};
     POLYA_NEED(sizes);
     POLYA_TRY(build(model, 0, &sum));
     *log_evidence = to_chances(&sum.tree[1].terms, &sum.outside) +
@@ -256,7 +256,7 @@ static polya_status mean_tables(const franchise *sum, size_t i, series *outside,
         return POLYA_OK;
     }
     for (size_t child = 2 * i; child <= 2 * i + 1; child++) {
-        OWNED_SERIES passed = {0};
+        OWNED_SERIES passed = {};
         POLYA_TRY(series_pass_down(outside, &sum->tree[child ^ 1].terms, &sum->tree[child].terms,
                                    &passed));
         POLYA_TRY(mean_tables(sum, child, &passed, tables));
@@ -268,7 +268,7 @@ static polya_status mean_tables(const franchise *sum, size_t i, series *outside,
 polya_status franchise_mean_weights(const polya_model *model, double *weights)
 {
     const size_t count = ((const crosstab *)model->state)->labels.count;
-    OWNED_FRANCHISE sum = {0};
+    OWNED_FRANCHISE sum = {};
     if (count > 0) {
         POLYA_TRY(build(model, 1, &sum));
         POLYA_TRY(mean_tables(&sum, 1, &sum.outside, weights));
@@ -295,7 +295,7 @@ static polya_status share_out(const franchise *sum, size_t i, size_t degree, pol
         return POLYA_OK;
     }
     const series *left = &sum->tree[2 * i].terms;
-    OWNED_SERIES passed = {0};
+    OWNED_SERIES passed = {};
     POLYA_TRY(series_pass_down(&(series){degree, 1, (double[]){0}}, &sum->tree[2 * i + 1].terms,
                                left, &passed));
     const size_t share = draw_degree(left, &passed, rng);
@@ -307,7 +307,7 @@ polya_status franchise_draw_tables(const polya_model *model, polya_rng *rng, dou
 {
     if (model->n == 0)
         return POLYA_OK;
-    OWNED_FRANCHISE sum = {0};
+    OWNED_FRANCHISE sum = {};
     POLYA_TRY(build(model, 0, &sum));
     return share_out(&sum, 1, draw_degree(&sum.tree[1].terms, &sum.outside, rng), rng, tables);
 }

@@ -29,7 +29,7 @@ typedef struct cell {
     double count;
 } cell;
 
-/* The state of a model on labels. Starts as {0}. */
+/* The state of a model on labels. Starts as {}. */
 typedef struct crosstab {
     polya_dictionary groups, labels;
     polya_dictionary places; /* numbers the cells */
@@ -37,7 +37,7 @@ typedef struct crosstab {
     size_t capacity;
 } crosstab;
 
-/* Atomic. NULL counts are all 1. */
+/* Atomic. nullptr counts are all 1. */
 polya_status crosstab_add(crosstab *seen, const polya_labels *groups, const polya_labels *labels,
                           const double *counts);
 polya_status crosstab_copy(crosstab *copy, const crosstab *seen);

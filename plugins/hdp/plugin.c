@@ -37,7 +37,7 @@ static void describe(const polya_model *model, FILE *out)
 
 static polya_status observe(polya_model *model, const polya_value *data)
 {
-    return crosstab_add(model->state, data[0].object, data[1].object, NULL);
+    return crosstab_add(model->state, data[0].object, data[1].object, nullptr);
 }
 
 static polya_status log_evidence(const polya_model *model, polya_estimate *evidence)
@@ -45,7 +45,7 @@ static polya_status log_evidence(const polya_model *model, polya_estimate *evide
     return franchise_log_evidence(model, &evidence->value);
 }
 
-static const char *footing(const polya_model *model)
+static const char *footing(const polya_model *)
 {
     return POLYA_FOOTING_PARTITION;
 }
@@ -58,7 +58,7 @@ static polya_status inputs(const polya_model *model, polya_value *groups)
     return polya_check(model->family->data, polya_wrap(names), groups);
 }
 
-static polya_status distinct_labels(void *self, const polya_value *args, polya_value *result)
+static polya_status distinct_labels(void *self, const polya_value *, polya_value *result)
 {
     const crosstab *seen = ((const polya_model *)self)->state;
     *result = polya_integer((double)seen->labels.count);
@@ -85,7 +85,7 @@ static polya_status write_cells(const polya_model *model, polya_value *fields)
     return POLYA_OK;
 }
 
-static polya_status read_cells(polya_model *model, const polya_value *fields, uint32_t version)
+static polya_status read_cells(polya_model *model, const polya_value *fields, uint32_t)
 {
     const polya_labels *groups = fields[GROUPS].object, *labels = fields[LABELS].object;
     const polya_array *counts = fields[COUNTS].object;
@@ -119,11 +119,11 @@ static const polya_family hdp = {
     .methods = (const polya_function[]){{"k",
                                          {"The number of distinct labels seen in all groups.",
                                           .example = HDP_EXAMPLE "print(m.k)"},
-                                         NULL,
+                                         nullptr,
                                          "integer",
                                          distinct_labels,
                                          POLYA_PROPERTY},
-                                        {0}},
+                                        {}},
     .init = init,
     .clone = clone,
     .destroy = destroy,

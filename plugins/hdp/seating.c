@@ -10,7 +10,7 @@
 /* The seats' latent number is the weight that G gives to all other clusters. */
 enum { TABLES, WEIGHT, FIELDS };
 
-#define LEAST_WEIGHT 1e-200
+constexpr double LEAST_WEIGHT = 1e-200;
 
 static double total_of(const double *values, size_t count)
 {

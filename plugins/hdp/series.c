@@ -10,7 +10,7 @@
 void series_free(series *terms)
 {
     polya_free(terms->logs);
-    *terms = (series){0};
+    *terms = (series){};
 }
 
 static size_t clamp(double x, size_t low, size_t high)
@@ -19,10 +19,10 @@ static size_t clamp(double x, size_t low, size_t high)
 }
 
 /* Plain numbers below this are dropped, so sums well above it have lost nothing. */
-#define LOG_DROPPED (-340.0)
-#define LEAST_TRUSTED 1e-125
+constexpr double LOG_DROPPED = -340.0;
+constexpr double LEAST_TRUSTED = 1e-125;
 
-#define LOG_NEGLIGIBLE (-50.0)
+constexpr double LOG_NEGLIGIBLE = -50.0;
 
 static double middle_slope(const series *terms)
 {

@@ -11,7 +11,7 @@ typedef struct series {
 
 void series_free(series *terms);
 
-#define OWNED_SERIES __attribute__((cleanup(series_free))) series
+#define OWNED_SERIES [[gnu::cleanup(series_free)]] series
 
 /* The terms of a b with degrees from `low` to `high`, as far as it has them: at least one. */
 polya_status series_multiply(const series *a, const series *b, double low, double high,

@@ -48,7 +48,7 @@ bessel_table *bessel_table_new(double nu)
 {
     bessel_table *table = polya_alloc(1, sizeof *table);
     if (!table)
-        return NULL;
+        return nullptr;
     table->nu = nu;
     table->log_front = (1 - nu) * M_LN2 - polya_log_gamma(nu);
     for (size_t piece = 0; piece < PIECES; piece++)
@@ -105,14 +105,14 @@ static void profile_batch(const bessel_table *table, double factor, size_t count
                           double *slopes)
 {
     const double nearest = exp(FIRST_LOG + 1e-9), far = profile_far;
-    double r[BATCH] = {0};
+    double r[BATCH] = {};
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         r[i] = sqrt(2 * table->nu * values[i]);
     look_up(table, count, r, values, slopes);
     for (size_t i = 0; i < count; i++) {
         if (r[i] < nearest || r[i] >= far)
-            compute(table, r[i], values + i, slopes ? slopes + i : NULL);
+            compute(table, r[i], values + i, slopes ? slopes + i : nullptr);
         values[i] = factor * (values[i] < 1 ? values[i] : 1);
         if (slopes)
             slopes[i] *= factor;
@@ -124,5 +124,5 @@ void bessel_profile(const bessel_table *table, double factor, size_t count, doub
 {
     for (size_t first = 0; first < count; first += BATCH)
         profile_batch(table, factor, count - first < BATCH ? count - first : BATCH, values + first,
-                      slopes ? slopes + first : NULL);
+                      slopes ? slopes + first : nullptr);
 }

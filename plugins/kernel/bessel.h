@@ -6,7 +6,7 @@
 
 typedef struct bessel_table bessel_table;
 
-/* NULL if there is no memory. Freed by polya_free. */
+/* nullptr if there is no memory. Freed by polya_free. */
 bessel_table *bessel_table_new(double nu);
 
 /* As a kernel_profile. */

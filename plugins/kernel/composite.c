@@ -76,7 +76,7 @@ static polya_status add_gradient(const polya_model *kernel, polya_tile tile, con
         }
         POLYA_TRY(polya_kernel_tile_gradient(part(kernel, side), tile, product ? scaled : weights,
                                              gradient));
-        gradient += polya_model_coordinates(part(kernel, side), NULL);
+        gradient += polya_model_coordinates(part(kernel, side), nullptr);
     }
     return POLYA_OK;
 }
@@ -133,7 +133,7 @@ static void rescale(const polya_model *kernel, const polya_kernel_scales *scales
         right.reach /= 2;
     }
     polya_kernel_rescale(part(kernel, LEFT), &left, coordinates);
-    coordinates += polya_model_coordinates(part(kernel, LEFT), NULL);
+    coordinates += polya_model_coordinates(part(kernel, LEFT), nullptr);
     polya_kernel_rescale(part(kernel, RIGHT), &right, coordinates);
 }
 
@@ -162,7 +162,7 @@ static const polya_kernel_table table = {
 static const polya_param parts[] = {
     {"left", "the first kernel", .interface = &polya_kernel_interface, .fitted = true},
     {"right", "the second kernel", .interface = &polya_kernel_interface, .fitted = true},
-    {0},
+    {},
 };
 
 const polya_family kernel_sum = {

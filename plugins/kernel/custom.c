@@ -33,8 +33,8 @@ static polya_status call(const polya_model *kernel, polya_value a, polya_value b
 
 static polya_status covariance(const polya_model *kernel, polya_tile tile, double *values)
 {
-    POLYA_OWNED polya_table *rows = NULL;
-    POLYA_OWNED polya_table *columns = NULL;
+    POLYA_OWNED polya_table *rows = nullptr;
+    POLYA_OWNED polya_table *columns = nullptr;
     POLYA_TRY(scaled_arguments(kernel, tile.rows, &rows));
     POLYA_TRY(scaled_arguments(kernel, tile.columns, &columns));
     for (size_t i = 0; i < rows->count; i++)

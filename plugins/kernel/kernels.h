@@ -11,17 +11,21 @@ extern const polya_family kernel_linear, kernel_constant, kernel_custom;
 extern const polya_family kernel_sum, kernel_product;
 
 #define KERNEL_VARIANCE                                                                            \
-    {                                                                                              \
-        "variance", "the factor in front: the variance of f", POLYA_NUMBER,                        \
-            .range = POLYA_ABOVE(0), .fallback = POLYA_DEFAULT(1), .fitted = true                  \
-    }
+    {"variance",                                                                                   \
+     "the factor in front: the variance of f",                                                     \
+     POLYA_NUMBER,                                                                                 \
+     .range = POLYA_ABOVE(0),                                                                      \
+     .fallback = POLYA_DEFAULT(1),                                                                 \
+     .fitted = true}
 
 /* The other fields say whether it has a default or is optional. */
 #define KERNEL_LENGTHSCALE(...)                                                                    \
-    {                                                                                              \
-        "lengthscale", "the unit of the inputs: one number, or one for each dimension",            \
-            POLYA_NUMBER | POLYA_ARRAY, .range = POLYA_ABOVE(0), .fitted = true, __VA_ARGS__       \
-    }
+    {"lengthscale",                                                                                \
+     "the unit of the inputs: one number, or one for each dimension",                              \
+     POLYA_NUMBER | POLYA_ARRAY,                                                                   \
+     .range = POLYA_ABOVE(0),                                                                      \
+     .fitted = true,                                                                               \
+     __VA_ARGS__}
 
 #define KERNEL_INTERFACE(table) POLYA_INTERFACES({&polya_kernel_interface, &(table)})
 

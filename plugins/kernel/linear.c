@@ -99,10 +99,9 @@ static polya_status constant_covariance(const polya_model *kernel, polya_tile ti
     return constant_diagonal(kernel, (polya_points){.count = tile_cells(tile)}, values);
 }
 
-static polya_status constant_gradient(const polya_model *kernel, polya_tile tile,
-                                      const double *weights, double *gradient)
+static polya_status constant_gradient(const polya_model *, polya_tile tile, const double *weights,
+                                      double *gradient)
 {
-    (void)kernel;
     for (size_t i = 0; i < tile_cells(tile); i++)
         gradient[0] += weights[i];
     return POLYA_OK;
@@ -114,10 +113,9 @@ static void constant_traits(const polya_model *kernel, polya_kernel_traits *trai
     traits->terms[0] = (polya_markov_term){.order = 1, .variance = kernel->params[VARIANCE].number};
 }
 
-static void constant_rescale(const polya_model *kernel, const polya_kernel_scales *scales,
+static void constant_rescale(const polya_model *, const polya_kernel_scales *scales,
                              double *coordinates)
 {
-    (void)kernel;
     coordinates[0] = scales->variance;
 }
 

@@ -7,7 +7,7 @@ static polya_status as_kernel(polya_value operand, polya_value *kernel)
         *kernel = polya_value_retain(operand);
         return POLYA_OK;
     }
-    polya_model *constant = NULL;
+    polya_model *constant = nullptr;
     POLYA_TRY(polya_model_new(&kernel_constant, &operand, &constant));
     return polya_give(kernel, constant);
 }
@@ -15,24 +15,22 @@ static polya_status as_kernel(polya_value operand, polya_value *kernel)
 static polya_status compose(const polya_family *family, const polya_value *args,
                             polya_value *result)
 {
-    POLYA_OWNED_VALUE left = {0};
-    POLYA_OWNED_VALUE right = {0};
-    polya_model *composite = NULL;
+    POLYA_OWNED_VALUE left = {};
+    POLYA_OWNED_VALUE right = {};
+    polya_model *composite = nullptr;
     POLYA_TRY(as_kernel(args[0], &left));
     POLYA_TRY(as_kernel(args[1], &right));
     POLYA_TRY(polya_model_new(family, (polya_value[]){left, right}, &composite));
     return polya_give(result, composite);
 }
 
-static polya_status add(void *self, const polya_value *args, polya_value *result)
+static polya_status add(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     return compose(&kernel_sum, args, result);
 }
 
-static polya_status multiply(void *self, const polya_value *args, polya_value *result)
+static polya_status multiply(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     return compose(&kernel_product, args, result);
 }
 
@@ -50,7 +48,7 @@ static const polya_param operands[] = {
      .interface = &polya_kernel_interface, .range = POLYA_ABOVE(0)},
     {"right", "a kernel, or a number for a constant one", POLYA_NUMBER,
      .interface = &polya_kernel_interface, .range = POLYA_ABOVE(0)},
-    {0},
+    {},
 };
 
 enum { POINTS = POLYA_ARRAY | POLYA_MATRIX | POLYA_OR_ONE };
@@ -73,7 +71,7 @@ static const polya_function methods[] = {
                   {"other", "the points of the columns; x if left out", POINTS, .optional = true}),
      "matrix",
      gram},
-    {0},
+    {},
 };
 
 POLYA_PLUGIN(kernel, .summary = "Covariance kernels, with their sums and products.",

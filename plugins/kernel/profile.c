@@ -4,7 +4,7 @@
 #include "polya/vecmath.h"
 
 /* Smaller correlations are 0, so that their products in BLAS are not slow subnormals. */
-static const double NEGLIGIBLE = 1e-130;
+constexpr double NEGLIGIBLE = 1e-130;
 /* Just past that. Were it a constant, gcc would move the cap after exp, whose underflow is slow. */
 const volatile double profile_far = 300;
 
@@ -19,7 +19,7 @@ static inline double decay(double x, double far)
     return value > NEGLIGIBLE ? value : 0;
 }
 
-POLYA_VECTORIZED void profile_gaussian(double shape, double factor, size_t count, double *values,
+POLYA_VECTORIZED void profile_gaussian(double, double factor, size_t count, double *values,
                                        double *slopes)
 {
     const double far = profile_far;

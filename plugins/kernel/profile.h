@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /*
- * Replaces each squared distance s by factor * g(s). Unless `slopes` is NULL it gets
+ * Replaces each squared distance s by factor * g(s). Unless `slopes` is nullptr it gets
  * factor * dg/ds, which may be anything finite at s = 0. `shape` is nu or alpha.
  */
 typedef void kernel_profile(double shape, double factor, size_t count, double *values,

@@ -75,7 +75,7 @@ static void squared_distances(const polya_model *kernel, polya_tile tile, double
 static polya_status covariance(const polya_model *kernel, polya_tile tile, double *values)
 {
     squared_distances(kernel, tile, values);
-    apply_profile(kernel, kernel->params[VARIANCE].number, tile_cells(tile), values, NULL);
+    apply_profile(kernel, kernel->params[VARIANCE].number, tile_cells(tile), values, nullptr);
     return POLYA_OK;
 }
 

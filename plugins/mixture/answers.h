@@ -18,7 +18,7 @@ polya_status select_draws(const posterior *known, double most, selection *chosen
 polya_status resample_draws(const posterior *known, size_t count, selection *chosen);
 void selection_free(selection *chosen);
 
-#define OWNED_SELECTION __attribute__((cleanup(selection_free))) selection
+#define OWNED_SELECTION [[gnu::cleanup(selection_free)]] selection
 
 /* Groups are numbered as in the data; the next number is a group not seen yet. `omitted` is as in a
  * polya_request. */
@@ -28,7 +28,7 @@ polya_status predictive_blend(const posterior *known, size_t group, size_t omitt
 polya_status realise_blends(const clustering *state, const size_t *groups, size_t count,
                             polya_rng *rng, blend **mixes);
 
-/* Draws the next observations jointly. `groups` may be NULL, and `inputs` empty. */
+/* Draws the next observations jointly. `groups` may be nullptr, and `inputs` empty. */
 polya_status sample_outcomes(const posterior *known, size_t count, const size_t *groups,
                              polya_points inputs, polya_rng *rng, double *outcomes);
 

@@ -16,11 +16,11 @@
 enum { BLOCK = 256, WIDTH = 2 * POLYA_LANES };
 
 /* A death that would leave less of some F than this is lost in rounding, and is refused. */
-#define LEAST_SHARE 1e-12
-#define LEAST_WEIGHT 1e-100
+constexpr double LEAST_SHARE = 1e-12;
+constexpr double LEAST_WEIGHT = 1e-100;
 
 /* The data rarely suit a random cluster of more than this many times the root of n members. */
-#define REACH 2.0
+constexpr double REACH = 2.0;
 
 /* The clusters are in the task's `parts`, with s as their weights; its `members` are the anchors.
  */

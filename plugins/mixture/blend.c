@@ -10,14 +10,14 @@
 enum { CHUNK = 512 };
 
 /* The atoms that are listed leave out this much, and are at most this many. */
-#define NEGLIGIBLE_TAIL 1e-14
-#define MOST_ATOMS 1e7
+constexpr double NEGLIGIBLE_TAIL = 1e-14;
+constexpr double MOST_ATOMS = 1e7;
 
 blend *blend_new(const kernel *of, size_t count)
 {
     POLYA_OWNED blend *mix = polya_object_new(&blend_type, sizeof *mix);
     if (!mix)
-        return NULL;
+        return nullptr;
     const size_t stride = polya_whole_lanes(count);
     mix->law.dimension = of->layout.dimension;
     mix->kernel = *of;
@@ -25,7 +25,7 @@ blend *blend_new(const kernel *of, size_t count)
     mix->count = count;
     mix->weights = polya_alloc_zeroed(stride, (of->layout.fields + 2) * sizeof *mix->weights);
     if (!mix->weights)
-        return NULL;
+        return nullptr;
     mix->cumulative = mix->weights + stride;
     mix->clusters = (polya_clusters){mix->cumulative + stride, stride};
     return POLYA_STEAL(mix);
@@ -79,9 +79,9 @@ const double *whole_row(const kernel *of, const double *inputs, const double *ou
 {
     for (size_t j = 0; j < of->layout.dimension; j++)
         if (fabs(outcome[j]) > POLYA_MAX_DATUM)
-            return NULL;
+            return nullptr;
     const double *row = join_row(of, inputs, outcome, room);
-    return of->does.refuse && of->does.refuse(of->model, row) ? NULL : row;
+    return of->does.refuse && of->does.refuse(of->model, row) ? nullptr : row;
 }
 
 static const double *inputs_of(const blend *mix)
@@ -156,7 +156,7 @@ static polya_status average(const blend *mix, size_t coordinate, const double *c
 static polya_status mean(const polya_law *law, double *means)
 {
     for (size_t j = 0; j < law->dimension; j++)
-        POLYA_TRY(average((const blend *)law, j, NULL, &means[j]));
+        POLYA_TRY(average((const blend *)law, j, nullptr, &means[j]));
     return POLYA_OK;
 }
 
@@ -223,7 +223,7 @@ static polya_status split(const polya_law *law, polya_measure **atoms, polya_law
     POLYA_TRY(
         polya_law_evaluate(law, POLYA_LAW_PDF, listed->atoms, listed->count, listed->weights));
     *atoms = POLYA_STEAL(listed);
-    *diffuse = NULL;
+    *diffuse = nullptr;
     return POLYA_OK;
 }
 
@@ -296,7 +296,7 @@ static polya_status write_blend(const void *object, polya_value *fields)
     return polya_give(&fields[WEIGHTS], polya_array_from(mix->weights, mix->count));
 }
 
-static polya_status read_blend(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_blend(const polya_value *fields, uint32_t, polya_value *result)
 {
     const polya_array *weights = fields[WEIGHTS].object, *inputs = fields[INPUTS].object;
     const polya_matrix *clusters = fields[CLUSTERS].object;
@@ -339,5 +339,5 @@ const polya_type blend_type = {
     .state_version = 1,
     .write = write_blend,
     .read = read_blend,
-    .interfaces = (const polya_implementation[]){{&polya_law_interface, &table}, {0}},
+    .interfaces = (const polya_implementation[]){{&polya_law_interface, &table}, {}},
 };

@@ -26,7 +26,8 @@ double blend_log_density(const blend *mix, const double *row);
 /* The law of the outcome at these inputs, in the core's form if the component has one. */
 polya_status blend_law(const blend *mix, const double *inputs, polya_value *law);
 
-/* Puts inputs and an outcome together, in `room` if need be. NULL if the component refuses it. */
+/* Puts inputs and an outcome together, in `room` if need be. nullptr if the component refuses it.
+ */
 const double *whole_row(const kernel *of, const double *inputs, const double *outcome,
                         double *room);
 

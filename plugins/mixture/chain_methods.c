@@ -3,12 +3,12 @@
 #include "polya/montecarlo.h"
 
 /* By default chains keep this many draws together, and at most this many labels. */
-#define KEPT_DRAWS 2048.0
-#define KEPT_LABELS 2.5e7
+constexpr double KEPT_DRAWS = 2048.0;
+constexpr double KEPT_LABELS = 2.5e7;
 
 /* Chains count as mixed within these bounds. */
-#define LARGEST_RHAT 1.05
-#define LEAST_EFFECTIVE_SIZE 100.0
+constexpr double LARGEST_RHAT = 1.05;
+constexpr double LEAST_EFFECTIVE_SIZE = 100.0;
 
 enum { ITERATIONS, BURN, CHAINS, KEEP };
 
@@ -26,7 +26,7 @@ const polya_param chain_options[] = {
               "in all, and fewer for large data",
               .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(1, MAX_ITERATIONS),
               .optional = true},
-    {0},
+    {},
 };
 
 static chain_settings settings_from(const polya_value *options, size_t n)
@@ -136,7 +136,7 @@ static polya_status put_mixing(polya_table *entry, const posterior *known, size_
     return polya_table_put(entry, "mixed", polya_flag(mixed));
 }
 
-polya_status list_quantities(void *self, const polya_value *args, polya_value *result)
+polya_status list_quantities(void *, const polya_value *args, polya_value *result)
 {
     const posterior *known = posterior_of(args[0].object);
     POLYA_TRY(require_run(known));
@@ -154,20 +154,20 @@ polya_status list_quantities(void *self, const polya_value *args, polya_value *r
     return POLYA_OK;
 }
 
-static polya_status clusters(void *self, const polya_value *args, polya_value *result)
+static polya_status clusters(void *self, const polya_value *, polya_value *result)
 {
     POLYA_TRY(require_draws(self));
     const polya_points trace = trace_of(posterior_of(self), TRACE_CLUSTERS);
     return polya_give(result, polya_array_from(trace.values, trace.count));
 }
 
-static polya_status chains(void *self, const polya_value *args, polya_value *result)
+static polya_status chains(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_integer((double)posterior_of(self)->settings.chains);
     return POLYA_OK;
 }
 
-static polya_status iterations(void *self, const polya_value *args, polya_value *result)
+static polya_status iterations(void *self, const polya_value *, polya_value *result)
 {
     const polya_matrix *traces = posterior_of(self)->traces;
     *result = polya_integer(traces ? (double)traces->columns : 0);
@@ -187,20 +187,20 @@ const polya_function chain_methods[] = {
     {"clusters",
      {"The number of clusters at each iteration, chain after chain.",
       .example = CHAIN "print(chain:clusters():mean())"},
-     NULL,
+     nullptr,
      "array",
      clusters},
     {"chains",
      {"How many independent chains there are.", .example = CHAIN "print(chain.chains)"},
-     NULL,
+     nullptr,
      "integer",
      chains,
      POLYA_PROPERTY},
     {"iterations",
      {"How many iterations each chain has recorded.", .example = CHAIN "print(chain.iterations)"},
-     NULL,
+     nullptr,
      "integer",
      iterations,
      POLYA_PROPERTY},
-    {0},
+    {},
 };

@@ -9,7 +9,7 @@ enum { STARTING_SPLITS = 8, RECOUNT_EVERY = 64 };
 
 /* Chains run in rounds of about this many reseatings, so that progress can be shown between them.
  */
-#define ROUND_SIZE 5e6
+constexpr double ROUND_SIZE = 5e6;
 
 size_t thinning(size_t iterations, size_t keep)
 {
@@ -140,7 +140,7 @@ polya_status run_chains(posterior *known, size_t iterations)
     const size_t before = known->traces ? known->traces->columns : 0, total = before + iterations;
     if ((double)total > MAX_ITERATIONS)
         return POLYA_FAIL(POLYA_LIMIT, "a chain has at most %g iterations", MAX_ITERATIONS);
-    __attribute__((cleanup(finish)))
+    [[gnu::cleanup(finish)]]
     run job = {.next = {.plan = known->plan, .settings = known->settings},
                .thin = thinning(total, known->settings.keep)};
     POLYA_TRY(prepare(&job, known, before, total));

@@ -110,7 +110,7 @@ polya_status clustering_start(clustering *state, const recipe *plan, size_t grou
 polya_status clustering_copy(clustering *copy, const clustering *state, size_t labels)
 {
     const size_t stride = state->clusters.stride, groups = state->seats.groups;
-    *copy = (clustering){0};
+    *copy = (clustering){};
     double *table =
         polya_duplicate(state->seats.sizes, stride,
                         (table_fields(state->plan, groups) + SCRATCH_FIELDS) * sizeof *table);
@@ -133,7 +133,7 @@ void clustering_free(clustering *state)
     polya_free(state->seats.sizes);
     if (state->label_capacity > 0)
         polya_free(state->labels);
-    *state = (clustering){0};
+    *state = (clustering){};
 }
 
 void draw_parameters(const recipe *plan, polya_clusters clusters, size_t slot, polya_rng *rng)
@@ -212,12 +212,12 @@ draws *draws_new(size_t count)
     POLYA_OWNED draws *all =
         polya_object_new(&draws_type, sizeof *all + count * sizeof *all->items);
     if (!all)
-        return NULL;
+        return nullptr;
     all->count = count;
     all->weights = polya_alloc(count, sizeof *all->weights);
     for (size_t d = 0; all->weights && d < count; d++)
         all->weights[d] = 1 / (double)count;
-    return all->weights ? POLYA_STEAL(all) : NULL;
+    return all->weights ? POLYA_STEAL(all) : nullptr;
 }
 
 double normalize_draws(draws *all)

@@ -43,7 +43,7 @@ polya_status clustering_start(clustering *state, const recipe *plan, size_t grou
 polya_status clustering_copy(clustering *copy, const clustering *state, size_t labels);
 void clustering_free(clustering *state);
 
-#define OWNED_CLUSTERING __attribute__((cleanup(clustering_free))) clustering
+#define OWNED_CLUSTERING [[gnu::cleanup(clustering_free)]] clustering
 
 polya_status reserve_labels(clustering *state, size_t count);
 /* Makes room for this many occupied clusters, and for this many groups. */

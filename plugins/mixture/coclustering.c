@@ -4,7 +4,7 @@
 #include "polya/work.h"
 
 /* Pairs times draws, and the fewest draws to which that may cut them. */
-#define BUDGET 2e10
+constexpr double BUDGET = 2e10;
 enum { FEWEST_DRAWS = 200 };
 
 typedef struct pair_job {
@@ -18,7 +18,7 @@ POLYA_VECTORIZED
 static double agreement(const uint32_t *a, const uint32_t *b, const double *weights, size_t count)
 {
     enum { WIDTH = 4 * POLYA_LANES };
-    double sums[WIDTH] = {0}, sum = 0;
+    double sums[WIDTH] = {}, sum = 0;
     size_t first = 0;
     for (; first + WIDTH <= count; first += WIDTH) {
 #pragma omp simd
@@ -46,7 +46,7 @@ static polya_status fill_row(void *context, size_t i)
 polya_status coclustering(const posterior *known, const size_t *places, size_t count,
                           double *chances)
 {
-    OWNED_SELECTION chosen = {0};
+    OWNED_SELECTION chosen = {};
     POLYA_TRY(
         select_draws(known, fmax(FEWEST_DRAWS, 2 * BUDGET / (double)(count * count + 1)), &chosen));
     POLYA_SCRATCH uint32_t *labels = polya_alloc(count, chosen.count * sizeof *labels);

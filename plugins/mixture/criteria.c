@@ -5,7 +5,7 @@
 #include "polya/work.h"
 
 /* Answers use fewer draws when draws times observations would pass the budget. */
-#define BUDGET 1e7
+constexpr double BUDGET = 1e7;
 enum { FEWEST_DRAWS = 100, MOST_DRAWS = 2000, POINTS_PER_TASK = 32 };
 
 static double affordable_draws(size_t points)
@@ -26,11 +26,11 @@ static void densities_free(densities *all)
     polya_free(all->items);
 }
 
-#define OWNED_DENSITIES __attribute__((cleanup(densities_free))) densities
+#define OWNED_DENSITIES [[gnu::cleanup(densities_free)]] densities
 
 static polya_status draw_densities(const posterior *known, const size_t *groups, densities *all)
 {
-    OWNED_SELECTION chosen = {0};
+    OWNED_SELECTION chosen = {};
     polya_rng rng = posterior_stream(known, FOR_ANSWERS, 0, 0);
     POLYA_TRY(resample_draws(known, all->count, &chosen));
     POLYA_NEED(all->items = polya_alloc_zeroed(all->count * all->groups, sizeof *all->items));
@@ -91,7 +91,7 @@ static polya_status band_task(void *context, size_t task)
     }
     for (size_t i = first; i < end; i++) {
         double sorted[MOST_DRAWS];
-        POLYA_TRY(polya_sort_into(values + (i - first) * count, NULL, count, sorted, NULL));
+        POLYA_TRY(polya_sort_into(values + (i - first) * count, nullptr, count, sorted, nullptr));
         job->result.mean[i] = density_at(job, job->mean, i);
         job->result.lower[i] = quantile_of(sorted, count, (1 - job->level) / 2);
         job->result.upper[i] = quantile_of(sorted, count, (1 + job->level) / 2);
@@ -102,8 +102,8 @@ static polya_status band_task(void *context, size_t task)
 polya_status density_bands(const posterior *known, size_t group, const double *inputs,
                            polya_points points, double level, bands result)
 {
-    POLYA_OWNED blend *mean = NULL;
-    OWNED_DENSITIES drawn = {(size_t)fmin(MOST_DRAWS, affordable_draws(points.count)), 1, NULL};
+    POLYA_OWNED blend *mean = nullptr;
+    OWNED_DENSITIES drawn = {(size_t)fmin(MOST_DRAWS, affordable_draws(points.count)), 1, nullptr};
     POLYA_TRY(predictive_blend(known, group, 0, &mean));
     POLYA_TRY(draw_densities(known, &group, &drawn));
     return polya_parallel_for(tasks_for(points.count), band_task,
@@ -150,7 +150,7 @@ static polya_status information_task(void *context, size_t task)
     const information_job *job = context;
     const densities *drawn = job->drawn;
     const size_t first = task * POINTS_PER_TASK, end = end_of_task(task, job->data->count);
-    pointwise points[POINTS_PER_TASK] = {0};
+    pointwise points[POINTS_PER_TASK] = {};
     for (size_t s = 0; s < drawn->count; s++) {
         POLYA_TRY(polya_poll(0, 0));
         for (size_t i = first; i < end; i++) {
@@ -172,7 +172,7 @@ polya_status information_terms(const posterior *known, double *fit, double *pena
                  groups = data->groups ? data->group_names.count : 1;
     const double most = fmax(FEWEST_DRAWS, 10.0 * MOST_DRAWS / (double)groups);
     OWNED_DENSITIES drawn = {(size_t)fmin(fmin(MOST_DRAWS, most), affordable_draws(data->count)),
-                             groups, NULL};
+                             groups, nullptr};
     POLYA_SCRATCH size_t *every_group = polya_alloc(groups, sizeof *every_group);
     POLYA_SCRATCH double *sums = polya_alloc_zeroed(2 * tasks, sizeof *sums);
     POLYA_NEED(every_group && sums);
@@ -192,7 +192,7 @@ polya_status information_terms(const posterior *known, double *fit, double *pena
 static polya_status add_inverse_densities(const clustering *draw, double weight, sampler *task,
                                           log_sum *inverses)
 {
-    OWNED_CLUSTERING state = {0};
+    OWNED_CLUSTERING state = {};
     POLYA_TRY(clustering_copy(&state, draw, 0));
     POLYA_TRY(state.plan->seating.begin(&state.seats, &task->rng));
     draw_spares(&state, &task->rng);
@@ -211,8 +211,8 @@ polya_status log_ordinates(const posterior *known, double *logs)
 {
     const dataset *data = &known->data;
     POLYA_SCRATCH log_sum *inverses = polya_alloc(data->count, sizeof *inverses);
-    OWNED_SELECTION chosen = {0};
-    OWNED_SAMPLER task = {0};
+    OWNED_SELECTION chosen = {};
+    OWNED_SAMPLER task = {};
     POLYA_NEED(inverses);
     POLYA_TRY(select_draws(known, affordable_draws(data->count), &chosen));
     POLYA_TRY(sampler_start(&task, known->plan, data, posterior_stream(known, FOR_ANSWERS, 0, 0)));

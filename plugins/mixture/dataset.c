@@ -44,7 +44,7 @@ static void compose_row(const kernel *of, polya_points inputs, polya_points outc
 
 static polya_status check_row(const kernel *of, const char *name, size_t i, const double *row)
 {
-    const char *reason = of->does.refuse ? of->does.refuse(of->model, row) : NULL;
+    const char *reason = of->does.refuse ? of->does.refuse(of->model, row) : nullptr;
     if (!reason)
         return POLYA_OK;
     POLYA_OWNED polya_array *shown = polya_array_from(row, of->width);
@@ -58,8 +58,8 @@ polya_status dataset_append(dataset *data, const recipe *plan, const polya_value
     const kernel *of = &plan->kernel;
     const bool paired = !plan->rule || of->layout.inputs > 0;
     const char *name = paired ? "y" : "data";
-    const polya_labels *groups = plan->rule ? NULL : given[0].object;
-    const polya_points inputs = of->layout.inputs ? polya_points_of(given[0]) : (polya_points){0};
+    const polya_labels *groups = plan->rule ? nullptr : given[0].object;
+    const polya_points inputs = of->layout.inputs ? polya_points_of(given[0]) : (polya_points){};
     const polya_points outcomes = polya_points_of(given[paired]);
     if (paired && (groups ? groups->count : inputs.count) != outcomes.count)
         return POLYA_FAIL(POLYA_INVALID, "%s has %zu observations, but y has %zu",
@@ -68,7 +68,7 @@ polya_status dataset_append(dataset *data, const recipe *plan, const polya_value
     POLYA_TRY(check_inputs(of, "x", inputs));
     POLYA_TRY(check_outcomes(of, name, outcomes));
     data->width = of->width;
-    POLYA_TRY(reserve(data, data->count + outcomes.count, groups != NULL));
+    POLYA_TRY(reserve(data, data->count + outcomes.count, groups != nullptr));
     for (size_t i = 0; i < outcomes.count; i++, data->count++) {
         double *row = data->rows + data->count * data->width;
         compose_row(of, inputs, outcomes, i, row);
@@ -90,7 +90,7 @@ void dataset_truncate(dataset *data, size_t count, size_t groups)
 
 #define SWAP(a, b)                                                                                 \
     do {                                                                                           \
-        const __typeof__(a) held = (a);                                                            \
+        const typeof(a) held = (a);                                                                \
         (a) = (b);                                                                                 \
         (b) = held;                                                                                \
     } while (0)
@@ -112,7 +112,7 @@ polya_status dataset_copy(dataset *copy, const dataset *data)
     *copy = (dataset){.width = data->width};
     if (data->count == 0)
         return POLYA_OK;
-    POLYA_TRY(reserve(copy, data->count, data->groups != NULL));
+    POLYA_TRY(reserve(copy, data->count, data->groups != nullptr));
     copy->count = data->count;
     memcpy(copy->rows, data->rows, data->count * data->width * sizeof *data->rows);
     memcpy(copy->origins, data->origins, data->count * sizeof *data->origins);
@@ -127,7 +127,7 @@ void dataset_free(dataset *data)
     polya_free(data->origins);
     polya_free(data->groups);
     polya_dictionary_free(&data->group_names);
-    *data = (dataset){0};
+    *data = (dataset){};
 }
 
 polya_status dataset_columns(const dataset *data, size_t first, size_t count, polya_value *columns)

@@ -5,13 +5,13 @@
 #include "polya/dictionary.h"
 #include "recipe.h"
 
-#define MAX_OBSERVATIONS 1e9
+constexpr double MAX_OBSERVATIONS = 1e9;
 
 typedef struct dataset {
     size_t count, width;
     double *rows;
     uint32_t *origins; /* each row's place in the order of arrival */
-    uint32_t *groups;  /* NULL unless the prior is grouped */
+    uint32_t *groups;  /* nullptr unless the prior is grouped */
     polya_dictionary group_names;
     size_t row_capacity, origin_capacity, group_capacity;
 } dataset;
@@ -34,7 +34,7 @@ void dataset_shuffle(dataset *data, size_t first, polya_rng *rng);
 polya_status dataset_copy(dataset *copy, const dataset *data);
 void dataset_free(dataset *data);
 
-#define OWNED_DATASET __attribute__((cleanup(dataset_free))) dataset
+#define OWNED_DATASET [[gnu::cleanup(dataset_free)]] dataset
 
 /* In the order of arrival: some columns, as an array if there is one; and the groups. */
 polya_status dataset_columns(const dataset *data, size_t first, size_t count, polya_value *columns);

@@ -8,10 +8,10 @@
 #include "polya/work.h"
 
 /* Observations times clusters times draws, in one pass. */
-#define BUDGET 1e6
+constexpr double BUDGET = 1e6;
 /* The same over all passes of a search. Late passes move few observations. */
-#define SEARCH_BUDGET 4e8
-#define NOTICEABLE 1e-9
+constexpr double SEARCH_BUDGET = 4e8;
+constexpr double NOTICEABLE = 1e-9;
 enum { FEWEST_DRAWS = 50, STARTS = 4, FEWEST_PASSES = 3, MOST_PASSES = 20 };
 
 typedef struct problem {
@@ -154,7 +154,7 @@ static polya_status improve(search *at)
 static polya_status search_from(void *context, size_t start)
 {
     problem *given = context;
-    __attribute__((cleanup(search_free))) search at = {given, given->labels + start * given->n};
+    [[gnu::cleanup(search_free)]] search at = {given, given->labels + start * given->n};
     POLYA_NEED(at.sizes = polya_alloc_zeroed(given->room, sizeof *at.sizes));
     POLYA_NEED(at.cells = polya_alloc_zeroed(given->cell_rows, given->room * sizeof *at.cells));
     POLYA_NEED(at.cell_gains = polya_alloc_zeroed(given->cell_rows, given->room * sizeof(double)));
@@ -216,7 +216,7 @@ static polya_status name_clusters(const dataset *data, const uint32_t *found, si
         double *key = &keys[(size_t)labels[i]];
         *key += (*key == 0 ? (double)i / (double)data->count : 0) - 1;
     }
-    POLYA_TRY(polya_argsort(keys, room, order, NULL));
+    POLYA_TRY(polya_argsort(keys, room, order, nullptr));
     for (size_t rank = 0; rank < room; rank++)
         names[order[rank]] = (double)rank + 1;
     for (size_t i = 0; i < data->count; i++)
@@ -226,7 +226,7 @@ static polya_status name_clusters(const dataset *data, const uint32_t *found, si
 
 polya_status estimate_partition(const posterior *known, partition_loss loss, double *labels)
 {
-    __attribute__((cleanup(problem_free))) problem given = {0};
+    [[gnu::cleanup(problem_free)]] problem given = {};
     POLYA_TRY(pose(known, loss, &given));
     POLYA_TRY(polya_parallel_for(STARTS, search_from, &given));
     size_t best = 0;

@@ -6,7 +6,7 @@
 /* Bell's numbers. */
 static const size_t partitions_of[] = {1, 1, 2, 5, 15, 52, 203, 877, 4140, 21147};
 
-#define MOST_BYTES 64e6
+constexpr double MOST_BYTES = 64e6;
 
 bool can_enumerate(const recipe *plan, size_t count)
 {
@@ -31,16 +31,16 @@ static polya_status extend(listing *list, clustering *state)
         POLYA_TRY(n > 0 ? rule_log_probability(state, &list->memo, &state->log_prior) : POLYA_OK);
         state->log_weight += state->log_prior;
         list->all->items[list->listed++] = *state;
-        *state = (clustering){0};
+        *state = (clustering){};
         return polya_poll((double)list->listed, (double)list->all->count);
     }
     const double *row = row_of(list->data, i);
     of->does.score(of->model, state->clusters, polya_whole_lanes(option_count(state)), row,
                    state->scores);
     for (size_t k = 0; k <= state->seats.count; k++) {
-        OWNED_CLUSTERING child = {0};
+        OWNED_CLUSTERING child = {};
         POLYA_TRY(clustering_copy(&child, state, n));
-        POLYA_TRY(admit(&child, &k, row, 0, NULL));
+        POLYA_TRY(admit(&child, &k, row, 0, nullptr));
         child.labels[i] = (uint32_t)k;
         child.log_weight += state->scores[k];
         POLYA_TRY(extend(list, &child));
@@ -51,7 +51,7 @@ static polya_status extend(listing *list, clustering *state)
 polya_status enumerate(posterior *known)
 {
     POLYA_OWNED draws *made = draws_new(partitions_of[known->data.count]);
-    OWNED_CLUSTERING empty = {0};
+    OWNED_CLUSTERING empty = {};
     POLYA_NEED(made);
     POLYA_TRY(clustering_start(&empty, known->plan, 0));
     POLYA_TRY(extend(&(listing){.data = &known->data, .all = made}, &empty));

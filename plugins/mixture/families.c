@@ -16,7 +16,7 @@ const polya_param mixture_params[] = {
     [PARTICLES] = {"particles", "how many `update` uses; by default 2048, and fewer for large data",
                    .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(2 * ISLANDS, MAX_PARTICLES),
                    .optional = true},
-    {0},
+    {},
 };
 
 static size_t particles_of(const polya_model *model)
@@ -120,19 +120,17 @@ static const char *footing(const polya_model *model)
 }
 
 #define NUMBERS(name, help)                                                                        \
-    {                                                                                              \
-        name, help, .accepts = POLYA_ARRAY | POLYA_MATRIX | POLYA_OR_ONE,                          \
-                    .range = POLYA_BETWEEN(-POLYA_MAX_DATUM, POLYA_MAX_DATUM)                      \
-    }
+    {name, help, .accepts = POLYA_ARRAY | POLYA_MATRIX | POLYA_OR_ONE,                             \
+     .range = POLYA_BETWEEN(-POLYA_MAX_DATUM, POLYA_MAX_DATUM)}
 #define PLAIN_DATA NUMBERS("data", "the observations: numbers, or rows of them")
 #define SUPERVISED_DATA NUMBERS("x", "the inputs"), NUMBERS("y", "the responses")
 #define GROUPED_DATA                                                                               \
     {"groups", "the group of each observation", .accepts = POLYA_LABELS | POLYA_OR_ONE},           \
         NUMBERS("y", "the observations")
 
-static const polya_param plain_data[] = {PLAIN_DATA, {0}};
-static const polya_param supervised_data[] = {SUPERVISED_DATA, {0}};
-static const polya_param grouped_data[] = {GROUPED_DATA, {0}};
+static const polya_param plain_data[] = {PLAIN_DATA, {}};
+static const polya_param supervised_data[] = {SUPERVISED_DATA, {}};
+static const polya_param grouped_data[] = {GROUPED_DATA, {}};
 
 // clang-format off
 #define MCMC_DOC                                                                                   \
@@ -154,7 +152,7 @@ static const polya_param grouped_data[] = {GROUPED_DATA, {0}};
         {"mcmc", MCMC_DOC, POLYA_PARAMS(__VA_ARGS__, {"options", "how to run", .fields = chain_options}), \
          "model", start_chains},                                                                   \
         {"fit", FIT_DOC, POLYA_PARAMS(__VA_ARGS__, FIT_OPTIONS), "model", fit_mixture},            \
-        {0}}
+        {}}
 
 #define SHARED_SLOTS(family_name, summary_text, kind_data, paired, marker)                         \
     .abi = POLYA_ABI(polya_family), .name = (family_name), .hidden = true,                         \
@@ -162,7 +160,7 @@ static const polya_param grouped_data[] = {GROUPED_DATA, {0}};
     .interfaces = POLYA_INTERFACES({&clustered_interface, &no_functions}, {(marker), &no_functions}), \
     .init = init, .clone = clone, .destroy = destroy, .title = title, .data = (kind_data),         \
     .supervised = (paired), .state_version = 1, .predict = predict_mixture,                        \
-    .sample = sample_mixture, .draw = draw_mixture, .inputs = (paired) ? inputs_of_mixture : NULL
+    .sample = sample_mixture, .draw = draw_mixture, .inputs = (paired) ? inputs_of_mixture : nullptr
 
 #define MIXTURE(family_name, summary_text, kind_data, paired, ...)                                 \
     {SHARED_SLOTS(family_name, summary_text, kind_data, paired, &mixture_interface),               \

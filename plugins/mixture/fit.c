@@ -26,7 +26,7 @@ static polya_status reweighted_gain(const polya_model *model, polya_estimate *ga
     const draws *all = posterior_of(model->params[REFERENCE].object)->draws;
     const double *bare = ((const polya_array *)model->params[BARE_WEIGHTS].object)->values;
     POLYA_SCRATCH double *logs = polya_alloc(all->count, sizeof *logs);
-    rule_memo memo = {0};
+    rule_memo memo = {};
     POLYA_NEED(logs);
     for (size_t d = 0; d < all->count; d++) {
         POLYA_TRY(polya_poll(0, 0));
@@ -38,17 +38,17 @@ static polya_status reweighted_gain(const polya_model *model, polya_estimate *ga
     return POLYA_OK;
 }
 
-static polya_status keep_nothing(polya_model *copy, const polya_model *model)
+static polya_status keep_nothing(polya_model *, const polya_model *)
 {
     return POLYA_OK;
 }
 
-static polya_status observe_nothing(polya_model *model, const polya_value *data)
+static polya_status observe_nothing(polya_model *, const polya_value *)
 {
     return POLYA_OK;
 }
 
-static const char *footing(const polya_model *model)
+static const char *footing(const polya_model *)
 {
     return "a ratio of evidences";
 }
@@ -75,8 +75,8 @@ static polya_status best_reweighting(const polya_model *reference, const polya_t
 {
     const draws *all = posterior_of(reference)->draws;
     POLYA_OWNED polya_array *bare = polya_array_new(all->count);
-    POLYA_OWNED polya_model *start = NULL;
-    rule_memo memo = {0};
+    POLYA_OWNED polya_model *start = nullptr;
+    rule_memo memo = {};
     POLYA_NEED(bare);
     for (size_t d = 0; d < all->count; d++) {
         POLYA_TRY(
@@ -93,9 +93,9 @@ static polya_status best_reweighting(const polya_model *reference, const polya_t
 static polya_status take_round(const polya_table *fixed, polya_value *result, polya_estimate *gain)
 {
     POLYA_OWNED polya_model *reference = result->object;
-    POLYA_OWNED polya_model *best = NULL;
+    POLYA_OWNED polya_model *best = nullptr;
     polya_model *next;
-    *result = (polya_value){0};
+    *result = (polya_value){};
     POLYA_TRY(best_reweighting(reference, fixed, &best));
     POLYA_TRY(polya_model_log_evidence(best, gain));
     POLYA_TRY(polya_model_with(reference, "prior", best->params[CANDIDATE], &next));

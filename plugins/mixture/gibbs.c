@@ -13,8 +13,7 @@ typedef struct odds {
 POLYA_VECTORIZED
 static odds exponentiate(const double *weights, double *scores, size_t count)
 {
-    double tops[POLYA_LANES] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY},
-           sums[POLYA_LANES] = {0};
+    double tops[POLYA_LANES] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY}, sums[POLYA_LANES] = {};
     for (size_t first = 0; first < count; first += POLYA_LANES) {
 #pragma omp simd
         for (size_t lane = 0; lane < POLYA_LANES; lane++) {

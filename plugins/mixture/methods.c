@@ -1,7 +1,7 @@
 /* The answers that mixtures and chains share, as Lua sees them. */
 #include "families.h"
 
-#define MOST_COCLUSTERED 10000
+constexpr int MOST_COCLUSTERED = 10000;
 
 static polya_status require_data(const polya_model *model)
 {
@@ -9,14 +9,15 @@ static polya_status require_data(const polya_model *model)
     return model->n > 0 ? POLYA_OK : POLYA_FAIL(POLYA_UNDEFINED, "the model has seen no data");
 }
 
-static polya_status cluster_law(void *self, const polya_value *args, polya_value *result)
+static polya_status cluster_law(void *self, const polya_value *, polya_value *result)
 {
     const posterior *known = posterior_of(self);
     polya_law *law;
     POLYA_TRY(require_draws(self));
     if (known->traces) {
         const size_t count = known->settings.chains * known->traces->columns;
-        POLYA_TRY(polya_law_empirical((polya_points){count, 1, known->traces->values}, NULL, &law));
+        POLYA_TRY(
+            polya_law_empirical((polya_points){count, 1, known->traces->values}, nullptr, &law));
         return polya_give(result, law);
     }
     const draws *all = known->draws;
@@ -61,7 +62,7 @@ static polya_status partition(void *self, const polya_value *args, polya_value *
                               labels->values);
 }
 
-static polya_status log_cpo(void *self, const polya_value *args, polya_value *result)
+static polya_status log_cpo(void *self, const polya_value *, polya_value *result)
 {
     POLYA_TRY(require_data(self));
     polya_array *logs = polya_array_new(posterior_of(self)->data.count);
@@ -71,7 +72,7 @@ static polya_status log_cpo(void *self, const polya_value *args, polya_value *re
 
 static polya_status lpml(void *self, const polya_value *args, polya_value *result)
 {
-    POLYA_OWNED_VALUE logs = {0};
+    POLYA_OWNED_VALUE logs = {};
     POLYA_TRY(log_cpo(self, args, &logs));
     const polya_points terms = polya_points_of(logs);
     *result = polya_number(0);
@@ -80,7 +81,7 @@ static polya_status lpml(void *self, const polya_value *args, polya_value *resul
     return POLYA_OK;
 }
 
-static polya_status waic(void *self, const polya_value *args, polya_value *result)
+static polya_status waic(void *self, const polya_value *, polya_value *result)
 {
     double fit, penalty;
     POLYA_TRY(require_data(self));
@@ -95,7 +96,7 @@ const polya_function clustered_methods[] = {
     {"cluster_law",
      {"The posterior law of the number of clusters among the observations.",
       .example = POSTERIOR "print(posterior:cluster_law():pdf(2))"},
-     NULL,
+     nullptr,
      "law",
      cluster_law},
     {"coclustering",
@@ -121,24 +122,24 @@ const polya_function clustered_methods[] = {
     {"log_cpo",
      {"The log density of each observation given all the others; low values mark outliers.",
       .example = POSTERIOR "print(posterior:log_cpo())"},
-     NULL,
+     nullptr,
      "array",
      log_cpo},
     {"lpml",
      {"The log pseudo marginal likelihood, a leave-one-out score; higher is better.",
       .formula = "sum over i of log p(x_i | all the others)",
       .example = POSTERIOR "print(posterior:lpml())"},
-     NULL,
+     nullptr,
      "number",
      lpml},
     {"waic",
      {"The widely applicable information criterion, near -2 LPML; lower is better.",
       "An estimate, from draws f of the random density.",
       "-2 sum over i of (log E f(x_i) - var log f(x_i))", POSTERIOR "print(posterior:waic())"},
-     NULL,
+     nullptr,
      "number",
      waic},
-    {0},
+    {},
 };
 
 static polya_status find_condition(const posterior *known, polya_value given, size_t *group,
@@ -159,11 +160,11 @@ static polya_status find_condition(const posterior *known, polya_value given, si
     return POLYA_OK;
 }
 
-polya_status bands_of(void *self, const polya_value *args, polya_value *result)
+polya_status bands_of(void *, const polya_value *args, polya_value *result)
 {
     const posterior *known = posterior_of(args[0].object);
     const polya_points at = polya_points_of(args[1]);
-    POLYA_OWNED_VALUE inputs = {0};
+    POLYA_OWNED_VALUE inputs = {};
     size_t group;
     POLYA_TRY(require_draws(args[0].object));
     POLYA_TRY(find_condition(known, args[3], &group, &inputs));
@@ -176,13 +177,13 @@ polya_status bands_of(void *self, const polya_value *args, polya_value *result)
     return density_bands(known, group, polya_points_of(inputs).values, at, args[2].number, out);
 }
 
-polya_status data_of(void *self, const polya_value *args, polya_value *result)
+polya_status data_of(void *, const polya_value *args, polya_value *result)
 {
     const posterior *known = posterior_of(args[0].object);
     const polya_component_layout layout = known->plan->kernel.layout;
     polya_table *facts = polya_table_new(0);
-    POLYA_OWNED_VALUE outcomes = {0};
-    POLYA_OWNED_VALUE inputs = {0};
+    POLYA_OWNED_VALUE outcomes = {};
+    POLYA_OWNED_VALUE inputs = {};
     POLYA_TRY(polya_give(result, facts));
     POLYA_TRY(dataset_columns(&known->data, layout.inputs, layout.dimension, &outcomes));
     POLYA_TRY(polya_table_put(facts, "y", polya_value_retain(outcomes)));

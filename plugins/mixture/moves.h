@@ -19,7 +19,7 @@ typedef struct sampler {
 polya_status sampler_start(sampler *task, const recipe *plan, const dataset *data, polya_rng rng);
 void sampler_free(sampler *task);
 
-#define OWNED_SAMPLER __attribute__((cleanup(sampler_free))) sampler
+#define OWNED_SAMPLER [[gnu::cleanup(sampler_free)]] sampler
 
 /* Seats the next observation, and multiplies the weight by its predictive density. */
 polya_status seat_next(clustering *state, sampler *task);

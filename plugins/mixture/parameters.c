@@ -101,7 +101,7 @@ static polya_status step_hyperparameter(clustering *state, size_t h, double *log
     values[h] =
         axis_from_line(along, axis_to_line(along, current) + step * polya_random_normal(rng));
     const double log_ratio = axis_log_density(along, values[h]) - axis_log_density(along, current);
-    POLYA_OWNED polya_model *prior = NULL;
+    POLYA_OWNED polya_model *prior = nullptr;
     const polya_status status =
         isfinite(log_ratio) ? recipe_prior_at(plan, values, &prior) : POLYA_INVALID;
     if (status != POLYA_OK)

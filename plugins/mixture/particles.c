@@ -9,8 +9,8 @@
 
 /* Unless told otherwise, particles times observations is near the first, and wide clusters take no
  * more bytes than the second. */
-#define BUDGET 1e6
-#define MOST_BYTES 2e8
+constexpr double BUDGET = 1e6;
+constexpr double MOST_BYTES = 2e8;
 enum { FEWEST_PARTICLES = 128, MOST_PARTICLES = 2048 };
 
 polya_rng posterior_stream(const posterior *known, unsigned use, size_t stage, size_t task)
@@ -66,12 +66,12 @@ static polya_status resample(island *land)
         while (copies[p] == 0 && copies[parent] < 2)
             parent++;
         copies[parent] -= copies[p] == 0;
-        OWNED_CLUSTERING made = {0};
+        OWNED_CLUSTERING made = {};
         POLYA_TRY(clustering_copy(&made, &land->particles[copies[p] ? p : parent],
                                   land->task->data->count));
         clustering_free(&land->particles[p]);
         land->particles[p] = made;
-        made = (clustering){0};
+        made = (clustering){};
     }
     return POLYA_OK;
 }
@@ -111,7 +111,7 @@ static polya_status take_in(island *land, size_t first)
 typedef struct voyage {
     const posterior *known;
     const dataset *data;
-    draws *from; /* NULL to start from nothing */
+    draws *from; /* nullptr to start from nothing */
     draws *to;
 } voyage;
 
@@ -134,7 +134,7 @@ static polya_status run_island(void *context, size_t index)
 {
     const voyage *job = context;
     const size_t count = job->to->count / ISLANDS, first = index * count;
-    OWNED_SAMPLER task = {0};
+    OWNED_SAMPLER task = {};
     POLYA_TRY(sampler_start(&task, job->known->plan, job->data,
                             posterior_stream(job->known, FOR_PARTICLES, job->data->count, index)));
     for (size_t p = first; p < first + count; p++)
@@ -148,8 +148,8 @@ polya_status weigh_particles(draws *particles, polya_estimate *evidence)
     double evidences[ISLANDS];
     const size_t count = particles->count / ISLANDS;
     for (size_t i = 0; i < ISLANDS; i++)
-        evidences[i] =
-            weigh_island(&(island){particles->items + i * count, count, particles->weights, NULL});
+        evidences[i] = weigh_island(
+            &(island){particles->items + i * count, count, particles->weights, nullptr});
     *evidence = polya_pool_islands(evidences, ISLANDS);
     if (!isfinite(normalize_draws(particles)))
         return POLYA_FAIL(POLYA_NUMERICAL, "the particles have no weight");
@@ -191,13 +191,13 @@ static polya_status start_afresh(posterior *known, size_t particles)
 {
     const size_t wanted = particles ? particles : default_particles(known);
     polya_rng rng = posterior_stream(known, FOR_ORDER, known->data.count, 0);
-    OWNED_DATASET shuffled = {0};
+    OWNED_DATASET shuffled = {};
     POLYA_TRY(dataset_copy(&shuffled, &known->data));
     dataset_shuffle(&shuffled, 0, &rng);
-    POLYA_TRY(sail(known, &shuffled, NULL, (wanted + ISLANDS - 1) / ISLANDS * ISLANDS));
+    POLYA_TRY(sail(known, &shuffled, nullptr, (wanted + ISLANDS - 1) / ISLANDS * ISLANDS));
     dataset_free(&known->data);
     known->data = shuffled;
-    shuffled = (dataset){0};
+    shuffled = (dataset){};
     known->fresh_count = (double)known->data.count;
     known->fresh_error = known->evidence.error;
     return POLYA_OK;

@@ -1,10 +1,10 @@
 /* Registers mixtures, their chains, and the functions behind init.lua. */
 #include "families.h"
 
-static polya_status construct(void *self, const polya_value *args, polya_value *result)
+static polya_status construct(void *, const polya_value *args, polya_value *result)
 {
     const polya_value *params = polya_options(args[0]);
-    POLYA_OWNED recipe *plan = NULL;
+    POLYA_OWNED recipe *plan = nullptr;
     polya_model *model;
     POLYA_TRY(recipe_new(params[PRIOR].object, params[COMPONENT_PARAM].object, &plan));
     POLYA_TRY(polya_model_new(&mixture_families[kind_of(plan)], params, &model));
@@ -40,7 +40,7 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"chain", .interface = &chain_interface}, {"assess", .accepts = POLYA_FLAG}),
      "table",
      list_quantities},
-    {0},
+    {},
 };
 
 POLYA_PLUGIN(mixture, .summary = "Mixture models on any prior, by particles or Markov chains.",
@@ -49,5 +49,5 @@ POLYA_PLUGIN(mixture, .summary = "Mixture models on any prior, by particles or M
                                         &chain_families[SUPERVISED], &chain_families[GROUPED],
                                         &reweighted_family),
              .types = POLYA_TYPES(&blend_type), .functions = functions,
-             .extensions = POLYA_EXTENSIONS({NULL, &clustered_interface, clustered_methods},
-                                            {NULL, &chain_interface, chain_methods}));
+             .extensions = POLYA_EXTENSIONS({nullptr, &clustered_interface, clustered_methods},
+                                            {nullptr, &chain_interface, chain_methods}));

@@ -62,8 +62,8 @@ polya_status read_mixture(polya_model *model, const polya_value *fields, uint32_
 polya_status write_chain(const polya_model *model, polya_value *fields);
 polya_status read_chain(polya_model *model, const polya_value *fields, uint32_t version);
 
-#define MAX_PARTICLES 1e6
-#define MAX_CHAINS 1024
-#define MAX_ITERATIONS 1e8
+constexpr double MAX_PARTICLES = 1e6;
+constexpr int MAX_CHAINS = 1024;
+constexpr double MAX_ITERATIONS = 1e8;
 
 #endif

@@ -78,7 +78,7 @@ static void census_free(census *all)
 static polya_status count_in(const clustering *draw, double weight, size_t group, rule_memo *memo,
                              census *all)
 {
-    OWNED_CLUSTERING state = {0};
+    OWNED_CLUSTERING state = {};
     POLYA_TRY(clustering_copy(&state, draw, 0));
     POLYA_TRY(reserve_table(&state, 0, state.plan->rule ? 0 : group + 1));
     POLYA_TRY(predict_seat(&state, group, memo));
@@ -96,7 +96,7 @@ static polya_status count_in(const clustering *draw, double weight, size_t group
 static polya_status take_census(const draws *known, const double *weights, size_t group,
                                 census *all)
 {
-    rule_memo memo = {0};
+    rule_memo memo = {};
     size_t total = 0;
     for (size_t d = 0; d < known->count; d++)
         total += known->items[d].seats.count;
@@ -152,7 +152,7 @@ polya_status predictive_blend(const posterior *known, size_t group, size_t omitt
 {
     const recipe *plan = known->plan;
     const size_t fresh = plan->conjugate ? 1 : PRIOR_ATOMS;
-    __attribute__((cleanup(census_free))) census all = {0};
+    [[gnu::cleanup(census_free)]] census all = {};
     size_t distinct;
     POLYA_SCRATCH double *weights = polya_alloc(known->draws->count, sizeof *weights);
     POLYA_NEED(weights);
@@ -218,7 +218,7 @@ polya_status realise_blends(const clustering *state, const size_t *groups, size_
     if (plan->conjugate && !plan->kernel.does.realise)
         return POLYA_FAIL(POLYA_UNDEFINED, "%s cannot draw a cluster's parameters",
                           plan->kernel.model->family->name);
-    OWNED_CLUSTERING copy = {0};
+    OWNED_CLUSTERING copy = {};
     POLYA_TRY(clustering_copy(&copy, state, 0));
     POLYA_TRY(reserve_table(&copy, 0, groups_needed(plan, groups, count)));
     POLYA_TRY(copy.seats.n == 0 ? seat_phantom(&copy, rng) : POLYA_OK);
@@ -260,8 +260,8 @@ polya_status sample_outcomes(const posterior *known, size_t count, const size_t 
     const polya_component_layout layout = plan->kernel.layout;
     const size_t chosen = polya_random_choice(rng, known->draws->weights, known->draws->count, 1);
     POLYA_SCRATCH double *row = polya_alloc(plan->kernel.width, sizeof *row);
-    OWNED_CLUSTERING state = {0};
-    rule_memo memo = {0};
+    OWNED_CLUSTERING state = {};
+    rule_memo memo = {};
     POLYA_NEED(row);
     POLYA_TRY(clustering_copy(&state, &known->draws->items[chosen], 0));
     POLYA_TRY(reserve_table(&state, 0, groups_needed(plan, groups, count)));

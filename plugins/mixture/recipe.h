@@ -21,7 +21,7 @@ double axis_log_density(const axis *along, double x);
 /* Rows that are put together on the stack are at most this wide. */
 enum { MAX_COMPOSED_WIDTH = 256 };
 
-/* A component, with its table copied so that the slots that an older plugin lacks are NULL. */
+/* A component, with its table copied so that the slots that an older plugin lacks are nullptr. */
 typedef struct kernel {
     const polya_model *model;
     polya_component does;
@@ -36,7 +36,7 @@ typedef struct recipe {
     polya_object object;
     const polya_model *prior;         /* with each hyperprior replaced by its median */
     const polya_model *declared;      /* as the user gave it */
-    const polya_partition_rule *rule; /* NULL for a grouped prior */
+    const polya_partition_rule *rule; /* nullptr for a grouped prior */
     polya_seating seating;
     kernel kernel;
     bool conjugate;

@@ -117,12 +117,12 @@ static inline void weigh(polya_seats *seats, double others, size_t own, bool alo
     }
 }
 
-static void weigh_newcomer(polya_seats *seats, size_t group, double *weights)
+static void weigh_newcomer(polya_seats *seats, size_t, double *weights)
 {
     weigh(seats, seats->n, POLYA_NO_CLUSTER, false, weights);
 }
 
-static void weigh_member(polya_seats *seats, size_t group, size_t own, double *weights)
+static void weigh_member(polya_seats *seats, size_t, size_t own, double *weights)
 {
     weigh(seats, seats->n - 1, own, seats->sizes[own] == 1, weights);
 }
@@ -182,7 +182,7 @@ static double gamma_of_mean(polya_rng *rng, double mean, double scale)
  * A block's jump has mean join(size) and second moment join(size) join(size + 1), and is drawn from
  * the gamma law with those moments. The unseen mass is broken as a Pitman-Yor process breaks it.
  */
-static void draw_weights(const polya_seats *seats, size_t group, size_t unseen, polya_rng *common,
+static void draw_weights(const polya_seats *seats, size_t, size_t unseen, polya_rng *,
                          polya_rng *rng, double *weights)
 {
     const polya_partition_rule *rule = rule_of(seats);

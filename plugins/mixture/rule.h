@@ -17,7 +17,7 @@ static inline bool has_latent_rule(const recipe *plan)
 /* For a Gibbs-type rule, the weight of opening a block if joining one weighs size - discount. */
 double gibbs_open(clustering *state, double n, size_t k);
 
-/* Probabilities that took quadrature. Starts as {0}, and must not outlive the priors in it. */
+/* Probabilities that took quadrature. Starts as {}, and must not outlive the priors in it. */
 enum { RULE_MEMO_SIZE = 256 };
 typedef struct rule_memo {
     struct remembered {

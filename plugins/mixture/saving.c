@@ -16,7 +16,7 @@ static const polya_param saved_draws[] = {
     [LABELS] = {"labels", .accepts = POLYA_MATRIX | POLYA_WHOLE, .range = POLYA_AT_LEAST(0)},
     [CLUSTERS] = {"clusters", .accepts = POLYA_ARRAY},
     [STATES] = {"states", .accepts = POLYA_MATRIX},
-    {0},
+    {},
 };
 
 enum { ROWS, ORIGINS, GROUPS, KEY, DRAWS, SHARED_FIELDS };
@@ -36,7 +36,7 @@ const polya_param mixture_state[] = {
     SHARED_STATE,
     {"fresh_count", .accepts = POLYA_INTEGER, .range = POLYA_AT_LEAST(0)},
     {"fresh_error", .accepts = POLYA_NUMBER, .range = POLYA_AT_LEAST(0)},
-    {0},
+    {},
 };
 
 const polya_param chain_state[] = {
@@ -45,7 +45,7 @@ const polya_param chain_state[] = {
     {"traces", .accepts = POLYA_MATRIX},
     {"burn", .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(0, MAX_ITERATIONS)},
     {"keep", .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(1, MAX_ITERATIONS)},
-    {0},
+    {},
 };
 
 static size_t saved_parameters(const recipe *plan)
@@ -226,7 +226,7 @@ static polya_status read_state(const double *row, clustering *state)
     state->seats.latent = row[LATENT];
     if (state->plan->hyperparameter_count == 0)
         return POLYA_OK;
-    POLYA_OWNED polya_model *prior = NULL;
+    POLYA_OWNED polya_model *prior = nullptr;
     POLYA_TRY(recipe_prior_at(state->plan, row + FIXED_COLUMNS, &prior));
     set_prior(state, prior);
     return POLYA_OK;
@@ -257,7 +257,7 @@ static polya_status read_draws(const posterior *known, polya_value saved, draws 
     return POLYA_OK;
 }
 
-polya_status read_mixture(polya_model *model, const polya_value *fields, uint32_t version)
+polya_status read_mixture(polya_model *model, const polya_value *fields, uint32_t)
 {
     posterior *known = model->state;
     POLYA_TRY(read_data(model, fields));
@@ -269,7 +269,7 @@ polya_status read_mixture(polya_model *model, const polya_value *fields, uint32_
     POLYA_TRY(read_draws(known, fields[DRAWS], &known->draws));
     if (known->draws->count % ISLANDS != 0 || known->plan->hyperparameter_count > 0)
         return damaged("particles");
-    rule_memo memo = {0};
+    rule_memo memo = {};
     for (size_t p = 0; has_latent_rule(known->plan) && p < known->draws->count; p++) {
         clustering *state = &known->draws->items[p];
         POLYA_TRY(rule_log_probability(state, &memo, &state->log_prior));
@@ -277,7 +277,7 @@ polya_status read_mixture(polya_model *model, const polya_value *fields, uint32_
     return weigh_particles(known->draws, &known->evidence);
 }
 
-polya_status read_chain(polya_model *model, const polya_value *fields, uint32_t version)
+polya_status read_chain(polya_model *model, const polya_value *fields, uint32_t)
 {
     posterior *known = model->state;
     const polya_matrix *traces = fields[TRACES].object;

@@ -6,10 +6,10 @@
 enum { FIRST = POLYA_FIRST_PART, SECOND = POLYA_SECOND_PART, BOTH = POLYA_BOTH_PARTS };
 enum { LARGEST_HAND = 256 };
 
-#define LARGEST_GAP 30.0
+constexpr double LARGEST_GAP = 30.0;
 
 /* Marks a member that a split has put in the second part. */
-#define IN_SECOND 0x80000000U
+constexpr uint32_t IN_SECOND = 0x80000000U;
 
 /* Two observations, their clusters, and how many others those hold. */
 typedef struct proposal {
@@ -139,7 +139,7 @@ static double log_split_odds(const proposal *move, bool splitting)
     clustering *parts = &move->task->parts;
     const kernel *of = &parts->plan->kernel;
     double odds = parts->plan->seating.log_split_odds(&move->state->seats, &parts->seats,
-                                                      splitting ? &move->task->rng : NULL);
+                                                      splitting ? &move->task->rng : nullptr);
     for (size_t part = FIRST; part <= BOTH; part++) {
         derive_cluster(parts, part);
         odds += (part == BOTH ? -1 : 1) * of->does.log_marginal(of->model, parts->clusters, part);

@@ -15,7 +15,7 @@ static void places_free(places *at)
     polya_free(at->groups);
 }
 
-#define OWNED_PLACES __attribute__((cleanup(places_free))) places
+#define OWNED_PLACES [[gnu::cleanup(places_free)]] places
 
 size_t group_number(const posterior *known, polya_value name)
 {
@@ -25,7 +25,7 @@ size_t group_number(const posterior *known, polya_value name)
 
 static polya_status number_groups(const posterior *known, const polya_labels *labels, places *at)
 {
-    POLYA_OWNED_DICTIONARY names = {0};
+    POLYA_OWNED_DICTIONARY names = {};
     POLYA_TRY(polya_dictionary_copy(&names, &known->data.group_names));
     POLYA_NEED(at->groups = polya_alloc(labels->count, sizeof *at->groups));
     for (size_t i = 0; i < labels->count; i++) {
@@ -59,7 +59,7 @@ static polya_status laws_at(const places *at, blend *const *mixes, polya_value *
     }
     for (size_t i = 0; i < at->count; i++) {
         const double *inputs =
-            at->inputs.values ? at->inputs.values + i * at->inputs.dimension : NULL;
+            at->inputs.values ? at->inputs.values + i * at->inputs.dimension : nullptr;
         POLYA_TRY(polya_poll((double)i, (double)at->count));
         POLYA_TRY(blend_law(mixes[at->groups ? at->groups[i] : 0], inputs, &laws[i]));
     }
@@ -78,12 +78,12 @@ static void blends_free(blends *all)
     polya_free(all->items);
 }
 
-#define OWNED_BLENDS __attribute__((cleanup(blends_free))) blends
+#define OWNED_BLENDS [[gnu::cleanup(blends_free)]] blends
 
 polya_status predict_mixture(const polya_model *model, const polya_request *request,
                              polya_value *law)
 {
-    OWNED_PLACES at = {0};
+    OWNED_PLACES at = {};
     POLYA_TRY(find_places(model, request, &at));
     OWNED_BLENDS mixes = {at.group_count, polya_alloc_zeroed(at.group_count, sizeof(blend *))};
     POLYA_NEED(mixes.items);
@@ -98,7 +98,7 @@ polya_status predict_mixture(const polya_model *model, const polya_request *requ
 polya_status draw_mixture(const polya_model *model, const polya_request *request, polya_value *law)
 {
     const draws *all = posterior_of(model)->draws;
-    OWNED_PLACES at = {0};
+    OWNED_PLACES at = {};
     POLYA_TRY(find_places(model, request, &at));
     OWNED_BLENDS mixes = {at.group_count, polya_alloc_zeroed(at.group_count, sizeof(blend *))};
     POLYA_SCRATCH size_t *groups = polya_alloc(at.group_count, sizeof *groups);
@@ -116,7 +116,7 @@ polya_status sample_mixture(const polya_model *model, const polya_request *reque
 {
     const posterior *known = model->state;
     const size_t count = request->count, dimension = known->plan->kernel.layout.dimension;
-    OWNED_PLACES at = {0};
+    OWNED_PLACES at = {};
     POLYA_TRY(find_places(model, request, &at));
     POLYA_TRY(dimension == 1 ? polya_give(next, polya_array_new(count))
                              : polya_give(next, polya_matrix_new(count, dimension)));

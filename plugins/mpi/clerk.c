@@ -89,7 +89,7 @@ polya_status clerk_open(size_t items, int workers)
     clerk.items = items;
     clerk.handed_out = 0;
     clerk.workers = workers;
-    clerk.open = pthread_create(&clerk.thread, NULL, serve, NULL) == 0;
+    clerk.open = pthread_create(&clerk.thread, nullptr, serve, nullptr) == 0;
     return clerk.open ? POLYA_OK : POLYA_FAIL(POLYA_IO, "cannot start a thread");
 }
 
@@ -108,7 +108,7 @@ polya_status clerk_collect(bool wait, polya_text **record)
 {
     for (const double since = seconds_now();; rest(since)) {
         pthread_mutex_lock(&clerk.lock);
-        *record = clerk.record_count > 0 ? clerk.records[--clerk.record_count] : NULL;
+        *record = clerk.record_count > 0 ? clerk.records[--clerk.record_count] : nullptr;
         const bool more_may_come = clerk.workers > 0;
         pthread_mutex_unlock(&clerk.lock);
         if (*record || !wait || !more_may_come)
@@ -124,7 +124,7 @@ void clerk_close(void)
     pthread_mutex_lock(&clerk.lock);
     clerk.items = clerk.handed_out;
     pthread_mutex_unlock(&clerk.lock);
-    pthread_join(clerk.thread, NULL);
+    pthread_join(clerk.thread, nullptr);
     clerk.open = false;
     while (clerk.record_count > 0)
         polya_release(clerk.records[--clerk.record_count]);

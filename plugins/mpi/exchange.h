@@ -19,7 +19,7 @@ void rest(double idle_since);
 polya_status clerk_open(size_t items, int workers);
 bool clerk_is_open(void);
 size_t clerk_take(void);
-/* `record` is NULL if none has come, or with `wait` if none is left to come. */
+/* `record` is nullptr if none has come, or with `wait` if none is left to come. */
 polya_status clerk_collect(bool wait, polya_text **record);
 /* Hands out no more items, and waits for those under way. */
 void clerk_close(void);

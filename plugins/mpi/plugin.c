@@ -23,22 +23,22 @@ static void share_length(uint64_t *length)
 /* A rank that ends in the middle of a map takes the others with it, or they would wait for ever. */
 static void finish(void)
 {
-    fflush(NULL);
+    fflush(nullptr);
     if (rank == 0 ? clerk_is_open() : !released) {
         fprintf(stderr, "polya: rank %d ended in the middle of parallel.map\n", rank);
         MPI_Abort(MPI_COMM_WORLD, 1);
     }
     if (rank == 0)
-        share_length(&(uint64_t){0});
+        share_length(&(uint64_t){});
     MPI_Finalize();
 }
 
-static polya_status start(void *self, const polya_value *args, polya_value *result)
+static polya_status start(void *, const polya_value *, polya_value *result)
 {
     int provided;
     if (ranks > 0)
         return POLYA_FAIL(POLYA_INVALID, "MPI has been started already");
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     atexit(finish);
@@ -53,7 +53,7 @@ static polya_status start(void *self, const polya_value *args, polya_value *resu
     return POLYA_OK;
 }
 
-static polya_status announce(void *self, const polya_value *args, polya_value *result)
+static polya_status announce(void *, const polya_value *args, polya_value *)
 {
     const polya_text *letter = args[0].object;
     if (letter->length > INT_MAX)
@@ -63,7 +63,7 @@ static polya_status announce(void *self, const polya_value *args, polya_value *r
     return clerk_open((size_t)args[1].number, ranks - 1);
 }
 
-static polya_status await(void *self, const polya_value *args, polya_value *result)
+static polya_status await(void *, const polya_value *, polya_value *result)
 {
     uint64_t length = 0;
     share_length(&length);
@@ -76,19 +76,19 @@ static polya_status await(void *self, const polya_value *args, polya_value *resu
     return polya_give(result, polya_text_new(bytes, length));
 }
 
-static polya_status take(void *self, const polya_value *args, polya_value *result)
+static polya_status take(void *, const polya_value *, polya_value *result)
 {
     const size_t item = rank == 0 ? clerk_take() : worker_take();
-    *result = item ? polya_integer((double)item) : (polya_value){0};
+    *result = item ? polya_integer((double)item) : (polya_value){};
     return POLYA_OK;
 }
 
-static polya_status give(void *self, const polya_value *args, polya_value *result)
+static polya_status give(void *, const polya_value *args, polya_value *)
 {
     return worker_give(args[0].object);
 }
 
-static polya_status collect(void *self, const polya_value *args, polya_value *result)
+static polya_status collect(void *, const polya_value *args, polya_value *result)
 {
     polya_text *record;
     POLYA_TRY(clerk_collect(args[0].flag, &record));
@@ -96,7 +96,7 @@ static polya_status collect(void *self, const polya_value *args, polya_value *re
     return POLYA_OK;
 }
 
-static polya_status close_map(void *self, const polya_value *args, polya_value *result)
+static polya_status close_map(void *, const polya_value *, polya_value *)
 {
     clerk_close();
     return POLYA_OK;
@@ -105,29 +105,29 @@ static polya_status close_map(void *self, const polya_value *args, polya_value *
 static const polya_function functions[] = {
     {"core.mpi.start",
      {"Joins the other ranks, and returns this one's number."},
-     NULL,
+     nullptr,
      "integer",
      start},
     {"core.mpi.announce",
      {"On rank 0, sends a map to the others and opens it."},
      POLYA_PARAMS({"letter", .accepts = POLYA_TEXT},
                   {"items", .accepts = POLYA_INTEGER, .range = POLYA_AT_LEAST(0)}),
-     NULL,
+     nullptr,
      announce},
-    {"core.mpi.await", {"The next map that rank 0 announces, or nil."}, NULL, "string?", await},
-    {"core.mpi.take", {"The number of the next item, or nil."}, NULL, "integer?", take},
+    {"core.mpi.await", {"The next map that rank 0 announces, or nil."}, nullptr, "string?", await},
+    {"core.mpi.take", {"The number of the next item, or nil."}, nullptr, "integer?", take},
     {"core.mpi.give",
      {"Sends a record to rank 0."},
      POLYA_PARAMS({"record", .accepts = POLYA_TEXT}),
-     NULL,
+     nullptr,
      give},
     {"core.mpi.collect",
      {"On rank 0, a record from another rank, or nil."},
      POLYA_PARAMS({"wait", .accepts = POLYA_FLAG}),
      "string?",
      collect},
-    {"core.mpi.close", {"On rank 0, ends the map."}, NULL, NULL, close_map},
-    {0},
+    {"core.mpi.close", {"On rank 0, ends the map."}, nullptr, nullptr, close_map},
+    {},
 };
 
 POLYA_PLUGIN(mpi, .summary = "parallel.map over MPI ranks.", .functions = functions);

@@ -15,5 +15,5 @@ double seconds_now(void)
 void rest(double idle_since)
 {
     const double seconds = fmin(fmax(0.02 * (seconds_now() - idle_since), 20e-6), 20e-3);
-    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, nullptr);
 }

@@ -7,7 +7,7 @@
 #include "exchange.h"
 
 /* Quick items are fetched in batches that last about this long. */
-static const double BATCH_SECONDS = 0.005;
+constexpr double BATCH_SECONDS = 0.005;
 
 static batch current;
 static uint64_t taken;
@@ -41,7 +41,7 @@ polya_status worker_give(const polya_text *record)
 {
     if (record->length > INT_MAX)
         return POLYA_FAIL(POLYA_LIMIT, "a result of more than 2 GB cannot go between ranks");
-    fflush(NULL);
+    fflush(nullptr);
     MPI_Send(record->bytes, (int)record->length, MPI_BYTE, 0, TAG_RECORD, MPI_COMM_WORLD);
     return POLYA_OK;
 }

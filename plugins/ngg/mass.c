@@ -14,7 +14,7 @@
 enum { N, K_SIGMA, LOG_U, MASS, LESSER_SHARE, LESSER_LOG };
 
 /* Below this, sigma changes nothing that a double can show. */
-static const double LEAST_SIGMA = 1e-100;
+constexpr double LEAST_SIGMA = 1e-100;
 
 static double softplus(double x)
 {
@@ -89,13 +89,13 @@ polya_status ngg_mass_form(double alpha, double sigma, double n, double k, polya
 
 polya_status ngg_log_weight(double alpha, double sigma, double n, double k, double *log_weight)
 {
-    polya_latent_form form = {0};
+    polya_latent_form form = {};
     POLYA_TRY(ngg_mass_form(alpha, sigma, n, k, &form));
     if (!form.log_density) {
         *log_weight = k * log(alpha) - polya_log_rising(alpha, n);
         return POLYA_OK;
     }
-    POLYA_OWNED polya_latent *latent = NULL;
+    POLYA_OWNED polya_latent *latent = nullptr;
     POLYA_TRY(polya_latent_new(&form, &latent));
     const polya_mass mode = mass(&form, 0);
     *log_weight = k * log(mode.value) - n * softplus(-form.constants[LOG_U]) - mode.excess / sigma -

@@ -28,22 +28,20 @@ static polya_status log_probability(const polya_model *model, const polya_spectr
     return POLYA_OK;
 }
 
-static double join_weight(const polya_model *model, const polya_urn *urn, double size)
+static double join_weight(const polya_model *model, const polya_urn *, double size)
 {
-    (void)urn;
     return size - sigma_of(model);
 }
 
-static double open_weight(const polya_model *model, const polya_urn *urn)
+static double open_weight(const polya_model *, const polya_urn *urn)
 {
-    (void)model;
     return urn->latent;
 }
 
 static polya_status refresh(const polya_model *model, const polya_spectrum *blocks, polya_rng *rng,
                             double *mass)
 {
-    polya_latent_form form = {0};
+    polya_latent_form form = {};
     POLYA_TRY(latent_form(model, blocks->n, blocks->k, &form));
     *mass = polya_latent_draw(&form, rng).value;
     return POLYA_OK;
@@ -74,9 +72,9 @@ static double forecast_alpha(const polya_model *model)
 /* V(n + 1, k + 1) / V(n + 1, k) is the mean of M given n + 1 and k. */
 static polya_status mean_open(const polya_model *model, double n, double k, double *weight)
 {
-    polya_latent_form form = {0};
+    polya_latent_form form = {};
     POLYA_TRY(ngg_mass_form(forecast_alpha(model), sigma_of(model), n + 1, k, &form));
-    POLYA_OWNED polya_latent *latent = NULL;
+    POLYA_OWNED polya_latent *latent = nullptr;
     POLYA_TRY(polya_latent_new(&form, &latent));
     *weight = polya_latent_mean(latent);
     return POLYA_OK;
@@ -88,7 +86,7 @@ static polya_status expect(const polya_model *model, const polya_spectrum *block
     POLYA_OWNED polya_intensity *intensity = polya_intensity_new();
     POLYA_NEED(intensity);
     POLYA_TRY(polya_intensity_add(
-        intensity, polya_jumps_gengamma(forecast_alpha(model), sigma_of(model), 1), NULL));
+        intensity, polya_jumps_gengamma(forecast_alpha(model), sigma_of(model), 1), nullptr));
     return polya_normalized_expect(intensity, blocks, more, opened, discovery);
 }
 

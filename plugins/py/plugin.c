@@ -48,9 +48,8 @@ static polya_status log_probability(const polya_model *model, const polya_spectr
     return POLYA_OK;
 }
 
-static double join_weight(const polya_model *model, const polya_urn *urn, double size)
+static double join_weight(const polya_model *model, const polya_urn *, double size)
 {
-    (void)urn;
     return size - sigma_of(model);
 }
 
@@ -100,7 +99,7 @@ static polya_status latent_form(const polya_model *model, double n, double k,
                           alpha_of(model));
     form->alpha = alpha_of(model);
     form->sigma = sigma_of(model);
-    form->log_density = is_dirichlet(model) ? NULL : latent_log_density;
+    form->log_density = is_dirichlet(model) ? nullptr : latent_log_density;
     form->mass = latent_mass;
     form->width = sqrt(form->sigma / mean);
     form->constants[MEAN] = mean;

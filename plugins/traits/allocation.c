@@ -145,7 +145,7 @@ polya_status allocation_select(const void *object, const size_t *indices, size_t
                                polya_value *result)
 {
     const allocation *self = object;
-    OWNED_CELLS cells = {0};
+    OWNED_CELLS cells = {};
     for (size_t i = 0; i < count; i++)
         POLYA_TRY(cells_add_row(&cells, self, indices[i], i));
     if (cells.count > 0 && 64 * cells.count < self->k)

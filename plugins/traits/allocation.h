@@ -6,7 +6,7 @@
 #include "polya/dictionary.h"
 #include "polya/plugin.h"
 
-#define MOST_MULTIPLICITY 4e9
+constexpr double MOST_MULTIPLICITY = 4e9;
 
 enum { ROWS_PER_POLL = 256 };
 
@@ -32,7 +32,7 @@ static inline line line_of(const sparse_lines *lines, size_t i)
 }
 
 void lines_free(sparse_lines *lines);
-#define OWNED_LINES __attribute__((cleanup(lines_free))) sparse_lines
+#define OWNED_LINES [[gnu::cleanup(lines_free)]] sparse_lines
 
 /* No trait is empty, none is twice in a row, and names are distinct. */
 typedef struct allocation {
@@ -56,14 +56,14 @@ typedef struct cell {
     uint32_t index, trait, count;
 } cell;
 
-/* Memberships in any order, from which every allocation is built. Starts as {0}. */
+/* Memberships in any order, from which every allocation is built. Starts as {}. */
 typedef struct cell_list {
     cell *items;
     size_t count, capacity;
 } cell_list;
 
 void cells_free(cell_list *cells);
-#define OWNED_CELLS __attribute__((cleanup(cells_free))) cell_list
+#define OWNED_CELLS [[gnu::cleanup(cells_free)]] cell_list
 
 /* A count of 0 adds nothing. */
 static inline polya_status cells_add(cell_list *cells, size_t index, size_t trait, double count)
@@ -117,10 +117,7 @@ static inline uint64_t scaled_hash(uint64_t place_hash, uint32_t count)
     return place_hash * (2 * (uint64_t)count + 1);
 }
 
-#define ALLOCATION_PARAM(name, help)                                                               \
-    {                                                                                              \
-        name, help, .type = &allocation_type                                                       \
-    }
+#define ALLOCATION_PARAM(name, help) {name, help, .type = &allocation_type}
 #define EXAMPLE_ALLOCATION "traits.allocation({{1, 1, 4}, {3, 4}, {3}}, 4)"
 #define EXAMPLE_FEATURES "traits.allocation({{1, 2, 4}, {1}, {2, 3}, {2, 3}}, 4)"
 

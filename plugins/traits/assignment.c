@@ -131,7 +131,7 @@ static void take_path(market *work, uint32_t first_row)
 
 polya_status best_assignment(const sparse_lines *gains, size_t rows, size_t columns, double *total)
 {
-    __attribute__((cleanup(free_market))) market work = {gains};
+    [[gnu::cleanup(free_market)]] market work = {gains};
     POLYA_NEED(work.columns = polya_alloc(columns, sizeof *work.columns));
     POLYA_NEED(work.settled = polya_alloc(columns, sizeof *work.settled));
     POLYA_NEED(work.profits = polya_alloc_zeroed(rows, sizeof *work.profits));

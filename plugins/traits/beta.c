@@ -227,7 +227,7 @@ static polya_status init_negative_binomial(polya_model *model)
 }
 
 /* Counts without bursts drive r up a ridge that has no top; an end to it lets `fit` say so. */
-static void narrow_negative_binomial(const polya_value *params, size_t index, polya_range *range)
+static void narrow_negative_binomial(const polya_value *, size_t index, polya_range *range)
 {
     if (index == SHAPE)
         range->high = MOST_FITTED_SHAPE;

@@ -58,7 +58,7 @@ static polya_status build_table(vertex_table *table, const polya_array *weights,
 polya_status draw_edges(const polya_array *weights, bool loops, size_t count, polya_rng *rng,
                         cell_list *cells)
 {
-    __attribute__((cleanup(free_table))) vertex_table table = {0};
+    [[gnu::cleanup(free_table)]] vertex_table table = {};
     POLYA_TRY(build_table(&table, weights, loops));
     POLYA_TRY(polya_reserve(&cells->items, &cells->capacity, 2 * count, sizeof(cell)));
     const gsl_rng source = {&own_generator, rng};

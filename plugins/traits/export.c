@@ -22,7 +22,7 @@ static polya_status sum_on_grid(const allocation *self, size_t rows, size_t colu
     return POLYA_OK;
 }
 
-static polya_status to_matrix(void *self, const polya_value *args, polya_value *result)
+static polya_status to_matrix(void *self, const polya_value *, polya_value *result)
 {
     const allocation *source = self;
     return sum_on_grid(source, source->n, source->k, result);
@@ -36,7 +36,7 @@ static double block_size(size_t block, size_t blocks, size_t count)
     return end > first ? (double)(end - first) : 1;
 }
 
-polya_status allocation_picture(void *self, const polya_value *args, polya_value *result)
+polya_status allocation_picture(void *, const polya_value *args, polya_value *result)
 {
     const allocation *source = args[0].object;
     const size_t rows = (size_t)args[1].number, columns = (size_t)args[2].number;
@@ -76,11 +76,11 @@ static polya_status to_multisets(const sparse_lines *lines, size_t count, const 
     return POLYA_OK;
 }
 
-static polya_status to_table(void *self, const polya_value *args, polya_value *result)
+static polya_status to_table(void *self, const polya_value *, polya_value *result)
 {
-    OWNED_LINES columns = {0};
+    OWNED_LINES columns = {};
     POLYA_TRY(allocation_columns(self, &columns));
-    return to_multisets(&columns, ((const allocation *)self)->k, NULL, result);
+    return to_multisets(&columns, ((const allocation *)self)->k, nullptr, result);
 }
 
 static polya_status to_labels(void *self, const polya_value *args, polya_value *result)
@@ -92,9 +92,9 @@ static polya_status to_labels(void *self, const polya_value *args, polya_value *
     if (phi->count < source->k)
         return POLYA_FAIL(POLYA_INVALID, "phi has %zu labels for %zu traits", phi->count,
                           source->k);
-    POLYA_OWNED_DICTIONARY distinct = {0};
-    OWNED_LINES columns = {0};
-    POLYA_SCRATCH uint32_t *order = NULL;
+    POLYA_OWNED_DICTIONARY distinct = {};
+    OWNED_LINES columns = {};
+    POLYA_SCRATCH uint32_t *order = nullptr;
     POLYA_SCRATCH polya_value *names = polya_alloc(source->k, sizeof *names);
     POLYA_NEED(names);
     POLYA_TRY(names_from_labels(phi, &distinct));
@@ -122,12 +122,12 @@ static polya_status end_of_each(const allocation *self, size_t size, bool last, 
     return POLYA_OK;
 }
 
-static polya_status to_clusters(void *self, const polya_value *args, polya_value *result)
+static polya_status to_clusters(void *self, const polya_value *, polya_value *result)
 {
     return end_of_each(self, 1, false, result);
 }
 
-static polya_status to_edges(void *self, const polya_value *args, polya_value *result)
+static polya_status to_edges(void *self, const polya_value *, polya_value *result)
 {
     polya_table *ends = polya_table_new(2);
     POLYA_TRY(polya_give(result, ends));
@@ -135,7 +135,7 @@ static polya_status to_edges(void *self, const polya_value *args, polya_value *r
     return end_of_each(self, 2, true, &ends->items[1]);
 }
 
-polya_status allocation_cells(void *self, const polya_value *args, polya_value *result)
+polya_status allocation_cells(void *, const polya_value *args, polya_value *result)
 {
     if (args[1].flag)
         return to_edges(args[0].object, args, result);
@@ -160,7 +160,7 @@ static double rarefied(const double *sorted_holders, size_t k, double n, double 
     return sum;
 }
 
-polya_status rarefied_traits(void *self, const polya_value *args, polya_value *result)
+polya_status rarefied_traits(void *, const polya_value *args, polya_value *result)
 {
     const polya_array *holders = args[0].object, *sizes = args[2].object;
     POLYA_SCRATCH double *sorted = polya_duplicate(holders->values, holders->count, sizeof *sorted);
@@ -179,13 +179,13 @@ const polya_function allocation_exports[] = {
     {"matrix",
      {"The counts, with a row for each index and a column for each trait.",
       .example = "print(" EXAMPLE_ALLOCATION ":matrix())"},
-     NULL,
+     nullptr,
      "matrix",
      to_matrix},
     {"totable",
      {"The traits as lists of indices, as traits.allocation takes them.",
       .example = "print(table.unpack(" EXAMPLE_ALLOCATION ":totable()[1]))"},
-     NULL,
+     nullptr,
      "table",
      to_table},
     {"labels",
@@ -199,8 +199,8 @@ const polya_function allocation_exports[] = {
     {"clusters",
      {"For a partition, the name of each index's trait.",
       .example = "print(traits.allocation{{1, 3}, {2}}:clusters())"},
-     NULL,
+     nullptr,
      "labels",
      to_clusters},
-    {0},
+    {},
 };

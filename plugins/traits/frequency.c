@@ -38,18 +38,18 @@ static polya_value multiset_key(line row)
 
 static polya_status one_index_with(const polya_array *counts, polya_value *result)
 {
-    OWNED_CELLS cells = {0};
+    OWNED_CELLS cells = {};
     for (size_t t = 0; t < counts->count; t++)
         POLYA_TRY(cells_add(&cells, 0, t, counts->values[t]));
-    return allocation_build(&cells, 1, NULL, counts->count, result);
+    return allocation_build(&cells, 1, nullptr, counts->count, result);
 }
 
 static polya_status allow(frequency_law *law, polya_value given, size_t position)
 {
     const polya_param multiset = {.accepts = POLYA_ARRAY | POLYA_WHOLE,
                                   .range = POLYA_BETWEEN(1, MOST_MULTIPLICITY)};
-    POLYA_OWNED_VALUE counts = {0};
-    POLYA_OWNED_VALUE index = {0};
+    POLYA_OWNED_VALUE counts = {};
+    POLYA_OWNED_VALUE index = {};
     POLYA_TRY(check_item(multiset, "allowed", position, given, &counts));
     POLYA_TRY(one_index_with(counts.object, &index));
     uint32_t place;
@@ -58,7 +58,7 @@ static polya_status allow(frequency_law *law, polya_value given, size_t position
     if (place != position)
         return POLYA_FAIL(POLYA_INVALID, "allowed[%zu] repeats allowed[%u]", position + 1,
                           place + 1);
-    POLYA_OWNED matching *sums = NULL;
+    POLYA_OWNED matching *sums = nullptr;
     POLYA_TRY(matching_new(&law->rates, index.object, &sums));
     POLYA_TRY(matching_add_guide(sums));
     law->chances[position] = sums->log_probability;
@@ -92,7 +92,7 @@ static bool obeys(const frequency_law *law, const allocation *seen)
 
 static polya_status log_probability(const frequency_law *law, const allocation *seen, double *value)
 {
-    POLYA_OWNED matching *sums = NULL;
+    POLYA_OWNED matching *sums = nullptr;
     *value = -INFINITY;
     if (!obeys(law, seen))
         return POLYA_OK;
@@ -103,7 +103,7 @@ static polya_status log_probability(const frequency_law *law, const allocation *
 
 polya_status frequency_log_evidence(const polya_model *model, polya_estimate *evidence)
 {
-    POLYA_OWNED_VALUE seen = {0};
+    POLYA_OWNED_VALUE seen = {};
     POLYA_TRY(record_seen(model, &seen));
     return log_probability(record_law(model), seen.object, &evidence->value);
 }
@@ -111,7 +111,7 @@ polya_status frequency_log_evidence(const polya_model *model, polya_estimate *ev
 polya_status frequency_posterior(const polya_model *model, matching **sums)
 {
     const frequency_law *law = record_law(model);
-    POLYA_OWNED_VALUE seen = {0};
+    POLYA_OWNED_VALUE seen = {};
     POLYA_TRY(record_seen(model, &seen));
     if (!obeys(law, seen.object))
         return IMPOSSIBLE_DATA;
@@ -197,7 +197,7 @@ static const polya_function methods[] = {
      POLYA_PARAMS(ALLOCATION_PARAM("allocation", "any with the profile in question")),
      "number",
      log_etpf},
-    {0},
+    {},
 };
 
 const polya_family traits_frequency = {

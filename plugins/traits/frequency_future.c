@@ -21,7 +21,7 @@ static polya_status one_index(const frequency_law *law, double *chances, double 
     for (size_t a = 0; a < law->outcomes->count; a++) {
         const matching *sums = law->outcomes->items[a].object;
         if (law->chances[a] > 0)
-            POLYA_TRY(matching_add_chances(sums, law->chances[a], chances, NULL, NULL));
+            POLYA_TRY(matching_add_chances(sums, law->chances[a], chances, nullptr, nullptr));
         *dust += law->chances[a] * (double)sums->observed;
     }
     for (size_t k = 0; k < rates->regular; k++)
@@ -34,8 +34,8 @@ static polya_status one_index(const frequency_law *law, double *chances, double 
 static polya_status look_ahead(const polya_model *model, outlook *ahead)
 {
     const frequency_law *law = record_law(model);
-    POLYA_OWNED matching *sums = NULL;
-    double by_kind[MOST_KINDS] = {0};
+    POLYA_OWNED matching *sums = nullptr;
+    double by_kind[MOST_KINDS] = {};
     POLYA_TRY(outlook_start(ahead, model, law->rates.regular));
     POLYA_TRY(one_index(law, ahead->chances, &ahead->dust));
     POLYA_TRY(frequency_posterior(model, &sums));
@@ -47,16 +47,15 @@ static polya_status look_ahead(const polya_model *model, outlook *ahead)
 
 polya_status frequency_expected_new(void *self, const polya_value *args, polya_value *result)
 {
-    OWNED_OUTLOOK ahead = {0};
+    OWNED_OUTLOOK ahead = {};
     POLYA_TRY(look_ahead(self, &ahead));
     *result = polya_number(outlook_expected_new(&ahead, args[0].number));
     return POLYA_OK;
 }
 
-polya_status frequency_predict(const polya_model *model, const polya_request *request,
-                               polya_value *result)
+polya_status frequency_predict(const polya_model *model, const polya_request *, polya_value *result)
 {
-    OWNED_OUTLOOK ahead = {0};
+    OWNED_OUTLOOK ahead = {};
     POLYA_TRY(look_ahead(model, &ahead));
     return outlook_predict(&ahead, model, result);
 }
@@ -67,7 +66,7 @@ polya_status frequency_match(const polya_model *model, polya_rng *rng, draft *sa
     POLYA_TRY(draft_start(sample, law->rates.regular));
     if (model->n == 0)
         return POLYA_OK;
-    POLYA_OWNED matching *sums = NULL;
+    POLYA_OWNED matching *sums = nullptr;
     POLYA_TRY(frequency_posterior(model, &sums));
     return matching_draw(sums, rng, sample->owners);
 }
@@ -75,12 +74,12 @@ polya_status frequency_match(const polya_model *model, polya_rng *rng, draft *sa
 polya_status frequency_draw(const polya_model *model, const polya_request *request,
                             polya_value *result)
 {
-    OWNED_OUTLOOK ahead = {0};
-    OWNED_DRAFT matched = {0};
+    OWNED_OUTLOOK ahead = {};
+    OWNED_DRAFT matched = {};
     POLYA_TRY(frequency_match(model, request->rng, &matched));
     POLYA_TRY(outlook_start(&ahead, model, matched.regular));
     POLYA_TRY(one_index(record_law(model), ahead.chances, &ahead.dust));
-    return draft_measure(&matched, model, ahead.chances, ahead.dust, NULL, result);
+    return draft_measure(&matched, model, ahead.chances, ahead.dust, nullptr, result);
 }
 
 static polya_status add_regular(draft *sample, const frequencies *rates, size_t k, double n,
@@ -123,7 +122,7 @@ static polya_status add_constrained(draft *sample, const frequency_law *law, siz
                                ? polya_random_choice(rng, law->chances, law->outcomes->count, 1)
                                : 0;
     const matching *sums = law->outcomes->items[outcome].object;
-    matching_walk walk = {0};
+    matching_walk walk = {};
     while (matching_step(sums, &walk, rng))
         POLYA_TRY(
             cells_add(&sample->cells, index, walk.regular, sums->kinds[walk.kind].dust_count));
@@ -145,7 +144,7 @@ static polya_status check_size(const polya_model *model, double n)
         return check_sample_size(n, n * per_index,
                                  n * fmax(per_index - (double)law->rates.regular, 0));
     }
-    OWNED_OUTLOOK ahead = {0};
+    OWNED_OUTLOOK ahead = {};
     POLYA_TRY(outlook_start(&ahead, model, law->rates.regular));
     POLYA_TRY(one_index(law, ahead.chances, &ahead.dust));
     return outlook_check_sample(&ahead, n);
@@ -156,7 +155,7 @@ polya_status frequency_sample(const polya_model *model, const polya_request *req
 {
     const frequency_law *law = record_law(model);
     const double n = (double)request->count;
-    OWNED_DRAFT sample = {0};
+    OWNED_DRAFT sample = {};
     POLYA_TRY(check_size(model, n));
     POLYA_TRY(frequency_match(model, request->rng, &sample));
     if (!law->outcomes)
@@ -165,5 +164,5 @@ polya_status frequency_sample(const polya_model *model, const polya_request *req
         POLYA_TRY(add_constrained(&sample, law, i, request->rng));
         POLYA_TRY(polya_poll((double)i, n));
     }
-    return draft_finish(&sample, model, request->count, NULL, result);
+    return draft_finish(&sample, model, request->count, nullptr, result);
 }

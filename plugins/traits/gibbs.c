@@ -8,8 +8,9 @@
 #include "polya/variates.h"
 
 /* The variances that are learnt have inverse gamma priors of shape 1, and these scales. */
-static const double NOISE_SCALE = 0.001, SPREAD_SCALE = 0.1;
-static const double FIRST_NOISE = 0.25;
+constexpr double NOISE_SCALE = 0.001;
+constexpr double SPREAD_SCALE = 0.1;
+constexpr double FIRST_NOISE = 0.25;
 
 enum { SQUARE = MOST_FEATURES * MOST_FEATURES };
 

@@ -38,7 +38,7 @@ static polya_status init_given(polya_model *model, const polya_array *weights, b
 static polya_status init_random(polya_model *model, polya_model *weights)
 {
     const polya_family *normalized = polya_find_family("crm.normalized");
-    polya_model *ends = NULL;
+    polya_model *ends = nullptr;
     if (polya_ask(weights, &polya_partition_interface) && weights->n == 0)
         ends = polya_retain(weights);
     else if (normalized && !weights->family->observe && polya_ask(weights, &polya_levy_interface))
@@ -87,12 +87,12 @@ static polya_status sample_graph(const polya_model *model, const polya_request *
 {
     if (is_random(model))
         return random_graph_sample(model, request, result);
-    OWNED_DRAFT sample = {0};
+    OWNED_DRAFT sample = {};
     POLYA_TRY(check_sample_size((double)request->count, 2 * (double)request->count, 0));
     POLYA_TRY(frequency_match(model, request->rng, &sample));
     POLYA_TRY(draw_edges(model->params[WEIGHTS].object, model->params[LOOPS].flag, request->count,
                          request->rng, &sample.cells));
-    return draft_finish(&sample, model, request->count, NULL, result);
+    return draft_finish(&sample, model, request->count, nullptr, result);
 }
 
 static polya_status draw(const polya_model *model, const polya_request *request,
@@ -100,10 +100,10 @@ static polya_status draw(const polya_model *model, const polya_request *request,
 {
     if (is_random(model))
         return random_graph_draw(model, request, result);
-    OWNED_DRAFT matched = {0};
+    OWNED_DRAFT matched = {};
     POLYA_TRY(frequency_match(model, request->rng, &matched));
-    return draft_measure(&matched, model, polya_points_of(model->params[WEIGHTS]).values, 0, NULL,
-                         result);
+    return draft_measure(&matched, model, polya_points_of(model->params[WEIGHTS]).values, 0,
+                         nullptr, result);
 }
 
 static polya_status expected_new(void *self, const polya_value *args, polya_value *result)
@@ -132,7 +132,7 @@ static const polya_function methods[] = {
      MORE_INDICES,
      "number",
      expected_new},
-    {0},
+    {},
 };
 
 const polya_family traits_graph = {

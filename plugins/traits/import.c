@@ -25,7 +25,7 @@ static polya_status build_named(const cell_list *cells, size_t n, polya_value gi
                                 polya_value *result)
 {
     const polya_labels *labels = given_names.object;
-    POLYA_OWNED_DICTIONARY names = {0};
+    POLYA_OWNED_DICTIONARY names = {};
     if (labels && labels->count != k)
         return POLYA_FAIL(POLYA_INVALID, "there are %zu names for %zu traits", labels->count, k);
     if (labels)
@@ -37,7 +37,7 @@ static polya_status add_trait(polya_value given, size_t trait, double last, cell
 {
     const polya_param list = {.accepts = POLYA_ARRAY | POLYA_WHOLE,
                               .range = POLYA_BETWEEN(1, last)};
-    POLYA_OWNED_VALUE checked = {0};
+    POLYA_OWNED_VALUE checked = {};
     POLYA_TRY(check_item(list, "traits", trait, given, &checked));
     const polya_array *indices = checked.object;
     for (size_t j = 0; j < indices->count; j++)
@@ -45,11 +45,11 @@ static polya_status add_trait(polya_value given, size_t trait, double last, cell
     return polya_poll(0, 0);
 }
 
-polya_status allocation_from_traits(void *self, const polya_value *args, polya_value *result)
+polya_status allocation_from_traits(void *, const polya_value *args, polya_value *result)
 {
     const polya_table *traits = args[0].object;
     const double last = polya_is_nil(args[1]) ? POLYA_MAX_LENGTH : args[1].number;
-    OWNED_CELLS cells = {0};
+    OWNED_CELLS cells = {};
     POLYA_TRY(require_list("traits", traits));
     for (size_t t = 0; t < traits->count; t++)
         POLYA_TRY(add_trait(traits->items[t], t, last, &cells));
@@ -59,10 +59,10 @@ polya_status allocation_from_traits(void *self, const polya_value *args, polya_v
     return build_named(&cells, n, args[2], traits->count, result);
 }
 
-polya_status allocation_from_matrix(void *self, const polya_value *args, polya_value *result)
+polya_status allocation_from_matrix(void *, const polya_value *args, polya_value *result)
 {
     const polya_matrix *counts = args[0].object;
-    OWNED_CELLS cells = {0};
+    OWNED_CELLS cells = {};
     for (size_t i = 0; i < counts->rows; i++) {
         for (size_t t = 0; t < counts->columns; t++)
             POLYA_TRY(cells_add(&cells, i, t, counts->values[i * counts->columns + t]));
@@ -86,14 +86,14 @@ static polya_status add_label(const polya_labels *labels, size_t j, size_t index
     return cells_add(cells, index, trait, 1);
 }
 
-polya_status allocation_from_labels(void *self, const polya_value *args, polya_value *result)
+polya_status allocation_from_labels(void *, const polya_value *args, polya_value *result)
 {
     const polya_table *lists = args[0].object;
-    POLYA_OWNED_DICTIONARY names = {0};
-    OWNED_CELLS cells = {0};
+    POLYA_OWNED_DICTIONARY names = {};
+    OWNED_CELLS cells = {};
     POLYA_TRY(require_list("labels", lists));
     for (size_t i = 0; i < lists->count; i++) {
-        POLYA_OWNED_VALUE checked = {0};
+        POLYA_OWNED_VALUE checked = {};
         POLYA_TRY(check_item((polya_param){.accepts = POLYA_LABELS}, "labels", i, lists->items[i],
                              &checked));
         const polya_labels *labels = checked.object;
@@ -107,20 +107,20 @@ polya_status allocation_from_labels(void *self, const polya_value *args, polya_v
 static polya_status from_parallel_lists(const polya_value *lists, size_t count, polya_value *result)
 {
     const size_t n = ((const polya_labels *)lists[0].object)->count;
-    POLYA_OWNED_DICTIONARY names = {0};
-    OWNED_CELLS cells = {0};
+    POLYA_OWNED_DICTIONARY names = {};
+    OWNED_CELLS cells = {};
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < count; j++)
             POLYA_TRY(add_label(lists[j].object, i, i, &names, &cells));
     return allocation_build(&cells, n, names.keys, names.count, result);
 }
 
-polya_status allocation_from_clusters(void *self, const polya_value *args, polya_value *result)
+polya_status allocation_from_clusters(void *, const polya_value *args, polya_value *result)
 {
     return from_parallel_lists(args, 1, result);
 }
 
-polya_status allocation_from_edges(void *self, const polya_value *args, polya_value *result)
+polya_status allocation_from_edges(void *, const polya_value *args, polya_value *result)
 {
     const polya_labels *from = args[0].object, *to = args[1].object;
     if (from->count != to->count)
@@ -132,22 +132,22 @@ polya_status allocation_from_edges(void *self, const polya_value *args, polya_va
 static polya_status given_index(const polya_labels *indices, size_t j, double n, uint32_t *index)
 {
     const polya_param whole = {.accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(1, n)};
-    POLYA_OWNED_VALUE checked = {0};
+    POLYA_OWNED_VALUE checked = {};
     POLYA_TRY(check_item(whole, "index", j, indices->levels->items[indices->codes[j]], &checked));
     *index = (uint32_t)checked.number - 1;
     return POLYA_OK;
 }
 
-polya_status allocation_from_columns(void *self, const polya_value *args, polya_value *result)
+polya_status allocation_from_columns(void *, const polya_value *args, polya_value *result)
 {
     const polya_labels *indices = args[0].object, *traits = args[1].object;
     const polya_array *counts = args[2].object;
     const bool numbered = !polya_is_nil(args[3]);
     if (traits->count != indices->count || (counts && counts->count != indices->count))
         return POLYA_FAIL(POLYA_INVALID, "index, trait and count must be of one length");
-    POLYA_OWNED_DICTIONARY seen = {0};
-    POLYA_OWNED_DICTIONARY names = {0};
-    OWNED_CELLS cells = {0};
+    POLYA_OWNED_DICTIONARY seen = {};
+    POLYA_OWNED_DICTIONARY names = {};
+    OWNED_CELLS cells = {};
     for (size_t j = 0; j < indices->count; j++) {
         uint32_t index, trait;
         POLYA_TRY(numbered ? given_index(indices, j, args[3].number, &index)

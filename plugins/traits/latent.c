@@ -4,7 +4,8 @@
 #include "polya/montecarlo.h"
 
 /* The range of a given sd, in units of x. Beyond it, rounding spoils the updates of rank one. */
-static const double LEAST_SD = 1e-4, MOST_SD = 100;
+constexpr double LEAST_SD = 1e-4;
+constexpr double MOST_SD = 100;
 
 enum { K, NOISE, SPREAD, LOG_JOINT, TRACES };
 static const char *const trace_names[] = {"k", "noise_sd", "feature_sd", "log_joint"};
@@ -30,13 +31,13 @@ static void free_study(study *work)
 static polya_status keep_state(const feature_chain *chain, double unit, polya_value *best)
 {
     const size_t n = chain->problem->n, d = chain->problem->d;
-    OWNED_CELLS cells = {0};
+    OWNED_CELLS cells = {};
     polya_values_clear(best, PARTS);
     best[SCORE] = polya_number(chain->log_joint);
     for (size_t f = 0; f < chain->k; f++)
         for (size_t i = 0; i < n; i++)
             POLYA_TRY(cells_add(&cells, i, f, chain->z[f * n + i]));
-    POLYA_TRY(allocation_build(&cells, n, NULL, chain->k, &best[ALLOCATION]));
+    POLYA_TRY(allocation_build(&cells, n, nullptr, chain->k, &best[ALLOCATION]));
     polya_matrix *features = polya_matrix_new(chain->k, d);
     POLYA_TRY(polya_give(&best[FEATURES], features));
     for (size_t j = 0; j < chain->k * d; j++)
@@ -48,7 +49,7 @@ static polya_status run_chain(void *context, size_t index)
 {
     const study *work = context;
     polya_value *best = work->best->items + PARTS * index;
-    __attribute__((cleanup(chain_free))) feature_chain chain;
+    [[gnu::cleanup(chain_free)]] feature_chain chain;
     POLYA_TRY(chain_start(&chain, &work->problem, polya_rng_stream(work->seed, index)));
     for (size_t sweep = 0; sweep < work->burn; sweep++)
         POLYA_TRY(chain_sweep(&chain));
@@ -134,11 +135,11 @@ static polya_status pose(study *work, const polya_matrix *x, const polya_value *
     return scaled_variance("feature_sd", options[FEATURE_SD], work->unit, &work->problem.spread);
 }
 
-polya_status latent_features(void *self, const polya_value *args, polya_value *result)
+polya_status latent_features(void *, const polya_value *args, polya_value *result)
 {
     const polya_matrix *x = args[0].object;
     const polya_value *options = polya_options(args[1]);
-    __attribute__((cleanup(free_study)))
+    [[gnu::cleanup(free_study)]]
     study work = {.chains = (size_t)options[CHAINS].number,
                   .iterations = (size_t)options[ITERATIONS].number,
                   .burn = (size_t)options[BURN].number,

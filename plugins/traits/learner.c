@@ -58,7 +58,7 @@ static polya_status refuse_counts(const polya_model *model, const allocation *ba
 }
 
 const polya_param learner_data[] = {
-    ALLOCATION_PARAM("data", "the next indices; traits are matched by name"), {0}};
+    ALLOCATION_PARAM("data", "the next indices; traits are matched by name"), {}};
 
 polya_status learner_observe(polya_model *model, const polya_value *data)
 {
@@ -148,8 +148,7 @@ polya_status learner_check_fit(const polya_model *posterior)
     return POLYA_OK;
 }
 
-polya_status learner_predict(const polya_model *model, const polya_request *request,
-                             polya_value *result)
+polya_status learner_predict(const polya_model *model, const polya_request *, polya_value *result)
 {
     const learner *state = model->state;
     const process *prior = &state->prior;
@@ -173,7 +172,7 @@ polya_status learner_write(const polya_model *model, polya_value *fields)
     return summary_write(((const learner *)model->state)->seen, fields);
 }
 
-polya_status learner_read(polya_model *model, const polya_value *fields, uint32_t version)
+polya_status learner_read(polya_model *model, const polya_value *fields, uint32_t)
 {
     learner *state = model->state;
     return summary_read(state->seen, fields, model->n, sees_presences(state));
@@ -184,7 +183,7 @@ static polya_status intensity(const polya_model *model, polya_intensity **made)
     const learner *state = model->state;
     const process *prior = &state->prior;
     POLYA_NEED(*made = polya_intensity_new());
-    POLYA_TRY(polya_intensity_add(*made, prior->scheme->jumps(prior, 0, model->n), NULL));
+    POLYA_TRY(polya_intensity_add(*made, prior->scheme->jumps(prior, 0, model->n), nullptr));
     for (size_t t = 0; t < state->seen->names.count; t++)
         POLYA_TRY(polya_intensity_fix(
             *made, state->seen->names.keys[t],
@@ -199,7 +198,7 @@ static const polya_levy_table levy = {POLYA_ABI(polya_levy_table), intensity};
 static const polya_abi no_functions = POLYA_ABI(polya_abi);
 
 const polya_implementation learner_interfaces[] = {
-    {&trait_prior_interface, &no_functions}, {&polya_levy_interface, &levy}, {0}};
+    {&trait_prior_interface, &no_functions}, {&polya_levy_interface, &levy}, {}};
 
 static polya_status expected_new(void *self, const polya_value *args, polya_value *result)
 {
@@ -219,14 +218,14 @@ static polya_status new_law(void *self, const polya_value *args, polya_value *re
     return polya_give(result, law);
 }
 
-static polya_status trait_count(void *self, const polya_value *args, polya_value *result)
+static polya_status trait_count(void *self, const polya_value *, polya_value *result)
 {
     const learner *state = ((const polya_model *)self)->state;
     *result = polya_integer((double)state->seen->names.count);
     return POLYA_OK;
 }
 
-static polya_status holders(void *self, const polya_value *args, polya_value *result)
+static polya_status holders(void *self, const polya_value *, polya_value *result)
 {
     const summary *seen = ((const learner *)((const polya_model *)self)->state)->seen;
     polya_array *counts = polya_array_new(seen->names.count);
@@ -253,9 +252,14 @@ const polya_function learner_methods[] = {
     {"holders",
      {"For each trait seen, in the order of `predict`, the number of indices that hold it.",
       SHOW(":holders()")},
-     NULL,
+     nullptr,
      "array",
      holders},
-    {"k", {"The number of traits seen.", SHOW(".k")}, NULL, "integer", trait_count, POLYA_PROPERTY},
-    {0},
+    {"k",
+     {"The number of traits seen.", SHOW(".k")},
+     nullptr,
+     "integer",
+     trait_count,
+     POLYA_PROPERTY},
+    {},
 };

@@ -3,7 +3,7 @@
 
 #include "polya/montecarlo.h"
 
-#define MOST_CELLS 2e7
+constexpr double MOST_CELLS = 2e7;
 
 static void destroy(void *object)
 {
@@ -170,7 +170,7 @@ polya_status matching_new(const frequencies *model, const allocation *seen, matc
     sums->observed = seen->k;
     if (!fits_width(seen, model->width))
         return POLYA_OK;
-    OWNED_LINES columns = {0};
+    OWNED_LINES columns = {};
     POLYA_TRY(allocation_columns(seen, &columns));
     POLYA_TRY(sort_into_kinds(sums, model, &columns));
     if (!has_enough_traits(sums))

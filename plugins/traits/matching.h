@@ -57,7 +57,7 @@ double matching_choices(const matching *sums, size_t k, size_t state, double *we
 /* Prepares for many walks: where it can, it makes a step take constant time. */
 polya_status matching_add_guide(matching *sums);
 
-/* A random matching, drawn one match at a time. Starts as {0}. */
+/* A random matching, drawn one match at a time. Starts as {}. */
 typedef struct matching_walk {
     size_t next, state;
     size_t regular, kind; /* the latest match */

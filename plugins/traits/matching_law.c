@@ -114,8 +114,8 @@ polya_status matching_draw(const matching *sums, polya_rng *rng, uint32_t *owner
     POLYA_SCRATCH size_t *order = polya_alloc(sums->observed, sizeof *order);
     POLYA_NEED(order);
     polya_random_order(rng, order, sums->observed);
-    size_t cursors[MOST_KINDS] = {0};
-    for (matching_walk walk = {0}; matching_step(sums, &walk, rng);) {
+    size_t cursors[MOST_KINDS] = {};
+    for (matching_walk walk = {}; matching_step(sums, &walk, rng);) {
         size_t *cursor = &cursors[walk.kind];
         while (sums->kind_of[order[*cursor]] != walk.kind)
             ++*cursor;
@@ -144,7 +144,7 @@ polya_status matching_add_chances(const matching *sums, double weight, double *c
     POLYA_NEED(of_states);
     of_states[0] = weight;
     for (size_t k = 0; k < sums->regular; k++) {
-        double matched[MOST_KINDS] = {0};
+        double matched[MOST_KINDS] = {};
         for (size_t state = sums->states; state-- > 0;) {
             if (of_states[state] > 0)
                 pass_on(sums, k, state, of_states, matched);

@@ -5,7 +5,7 @@
 
 static polya_status first_indices(const allocation *self, size_t count, polya_value *result)
 {
-    OWNED_CELLS cells = {0};
+    OWNED_CELLS cells = {};
     for (size_t i = 0; i < count && i < self->n; i++)
         POLYA_TRY(cells_add_row(&cells, self, i, i));
     return allocation_build(&cells, count, self->names->items, self->k, result);
@@ -35,7 +35,7 @@ static polya_status consistent(void *self, const polya_value *args, polya_value 
 {
     const allocation *a = self, *b = args[0].object;
     const allocation *shorter = a->n <= b->n ? a : b, *longer = a->n <= b->n ? b : a;
-    POLYA_OWNED_VALUE cut = {0};
+    POLYA_OWNED_VALUE cut = {};
     POLYA_TRY(first_indices(longer, shorter->n, &cut));
     *result = polya_flag(false);
     return allocation_equal(shorter, cut.object, &result->flag);
@@ -60,7 +60,7 @@ static polya_status permute(void *self, const polya_value *args, polya_value *re
     const allocation *source = self;
     const polya_array *p = args[0].object;
     POLYA_TRY(check_permutation(p));
-    OWNED_CELLS cells = {0};
+    OWNED_CELLS cells = {};
     for (size_t i = 0; i < source->n; i++)
         POLYA_TRY(cells_add_row(&cells, source, i, i < p->count ? (size_t)p->values[i] - 1 : i));
     return allocation_build(&cells, p->count > source->n ? p->count : source->n,
@@ -70,8 +70,8 @@ static polya_status permute(void *self, const polya_value *args, polya_value *re
 static polya_status join(void *self, const polya_value *args, polya_value *result)
 {
     const allocation *first = self, *second = args[0].object;
-    POLYA_OWNED_DICTIONARY names = {0};
-    OWNED_CELLS cells = {0};
+    POLYA_OWNED_DICTIONARY names = {};
+    OWNED_CELLS cells = {};
     for (uint32_t t = 0, place; t < first->k; t++)
         POLYA_TRY(polya_dictionary_add(&names, first->names->items[t], &place));
     POLYA_TRY(allocation_append(first, 0, &names, &cells));
@@ -79,12 +79,12 @@ static polya_status join(void *self, const polya_value *args, polya_value *resul
     return allocation_build(&cells, first->n + second->n, names.keys, names.count, result);
 }
 
-static polya_status ordered(void *self, const polya_value *args, polya_value *result)
+static polya_status ordered(void *self, const polya_value *, polya_value *result)
 {
     const allocation *source = self;
-    OWNED_LINES columns = {0};
-    OWNED_CELLS cells = {0};
-    POLYA_SCRATCH uint32_t *order = NULL;
+    OWNED_LINES columns = {};
+    OWNED_CELLS cells = {};
+    POLYA_SCRATCH uint32_t *order = nullptr;
     POLYA_SCRATCH polya_value *names = polya_alloc(source->k, sizeof *names);
     POLYA_NEED(names);
     POLYA_TRY(allocation_order(source, &columns, &order));
@@ -98,7 +98,7 @@ static polya_status ordered(void *self, const polya_value *args, polya_value *re
     return allocation_build(&cells, source->n, names, source->k, result);
 }
 
-static polya_status log_orderings(void *self, const polya_value *args, polya_value *result)
+static polya_status log_orderings(void *self, const polya_value *, polya_value *result)
 {
     double log_copies, log_all = 0;
     POLYA_TRY(allocation_log_copies(self, &log_copies));
@@ -119,10 +119,10 @@ static polya_status orderings(void *self, const polya_value *args, polya_value *
     return POLYA_OK;
 }
 
-static polya_status profile(void *self, const polya_value *args, polya_value *result)
+static polya_status profile(void *self, const polya_value *, polya_value *result)
 {
     const allocation *source = self;
-    OWNED_CELLS cells = {0};
+    OWNED_CELLS cells = {};
     size_t largest = 0;
     for (size_t j = 0; j < allocation_memberships(source); j++) {
         const membership here = source->rows.items[j];
@@ -133,7 +133,7 @@ static polya_status profile(void *self, const polya_value *args, polya_value *re
     return allocation_build(&cells, largest, source->names->items, source->k, result);
 }
 
-static polya_status presence(void *self, const polya_value *args, polya_value *result)
+static polya_status presence(void *self, const polya_value *, polya_value *result)
 {
     POLYA_TRY(first_indices(self, ((const allocation *)self)->n, result));
     allocation *made = result->object;
@@ -153,17 +153,17 @@ static polya_status sum_traits(const allocation *self, bool multiplicities, poly
     return POLYA_OK;
 }
 
-static polya_status holders(void *self, const polya_value *args, polya_value *result)
+static polya_status holders(void *self, const polya_value *, polya_value *result)
 {
     return sum_traits(self, false, result);
 }
 
-static polya_status totals(void *self, const polya_value *args, polya_value *result)
+static polya_status totals(void *self, const polya_value *, polya_value *result)
 {
     return sum_traits(self, true, result);
 }
 
-static polya_status growth(void *self, const polya_value *args, polya_value *result)
+static polya_status growth(void *self, const polya_value *, polya_value *result)
 {
     const allocation *source = self;
     POLYA_SCRATCH bool *seen = polya_alloc_zeroed(source->k, sizeof *seen);
@@ -181,36 +181,36 @@ static polya_status growth(void *self, const polya_value *args, polya_value *res
     return POLYA_OK;
 }
 
-static polya_status names(void *self, const polya_value *args, polya_value *result)
+static polya_status names(void *self, const polya_value *, polya_value *result)
 {
     return names_to_labels(((const allocation *)self)->names, result);
 }
 
-static polya_status is_partition(void *self, const polya_value *args, polya_value *result)
+static polya_status is_partition(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_flag(allocation_is_partition(self));
     return POLYA_OK;
 }
 
-static polya_status is_features(void *self, const polya_value *args, polya_value *result)
+static polya_status is_features(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_flag(!((const allocation *)self)->has_counts);
     return POLYA_OK;
 }
 
-static polya_status index_count(void *self, const polya_value *args, polya_value *result)
+static polya_status index_count(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_integer((double)((const allocation *)self)->n);
     return POLYA_OK;
 }
 
-static polya_status trait_count(void *self, const polya_value *args, polya_value *result)
+static polya_status trait_count(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_integer((double)((const allocation *)self)->k);
     return POLYA_OK;
 }
 
-static polya_status memberships(void *self, const polya_value *args, polya_value *result)
+static polya_status memberships(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_integer((double)allocation_memberships(self));
     return POLYA_OK;
@@ -257,65 +257,65 @@ const polya_function allocation_methods[] = {
       "At the lowest index where two traits differ, the higher multiplicity comes first. The order "
       "shows in `matrix`, `names` and `totable`.",
       SHOW(":ordered():matrix()")},
-     NULL,
+     nullptr,
      "allocation",
      ordered},
     {"orderings",
      {"The number of distinct orders of the traits.",
       .formula = "kappa = k! / product over distinct traits of (its copies)!",
       SHOW(":orderings()")},
-     NULL,
+     nullptr,
      "number",
      orderings},
     {"log_orderings",
      {"The logarithm of the number of distinct orders of the traits.", SHOW(":log_orderings()")},
-     NULL,
+     nullptr,
      "number",
      log_orderings},
     {"profile",
      {"The multiplicity profile: each trait becomes the multiset of its multiplicities.",
       SHOW(":profile()")},
-     NULL,
+     nullptr,
      "allocation",
      profile},
     {"presence",
      {"The feature allocation that has 1 wherever this has 1 or more.", SHOW(":presence()")},
-     NULL,
+     nullptr,
      "allocation",
      presence},
     {"holders",
      {"For each trait, the number of indices that hold it.", SHOW(":holders()")},
-     NULL,
+     nullptr,
      "array",
      holders},
     {"totals",
      {"For each trait, the sum of its multiplicities: in a graph, its degree.", SHOW(":totals()")},
-     NULL,
+     nullptr,
      "array",
      totals},
     {"growth",
      {"For each i, the number of traits among the first i indices.", SHOW(":growth()")},
-     NULL,
+     nullptr,
      "array",
      growth},
-    {"names", {"The names of the traits.", SHOW(":names()")}, NULL, "labels", names},
+    {"names", {"The names of the traits.", SHOW(":names()")}, nullptr, "labels", names},
     {"is_partition",
      {"Whether each index holds exactly one trait, once.", SHOW(":is_partition()")},
-     NULL,
+     nullptr,
      "boolean",
      is_partition},
     {"is_features",
      {"Whether no index holds a trait more than once.", SHOW(":is_features()")},
-     NULL,
+     nullptr,
      "boolean",
      is_features},
-    {"n", {"The number of indices.", SHOW(".n")}, NULL, "integer", index_count, POLYA_PROPERTY},
-    {"k", {"The number of traits.", SHOW(".k")}, NULL, "integer", trait_count, POLYA_PROPERTY},
+    {"n", {"The number of indices.", SHOW(".n")}, nullptr, "integer", index_count, POLYA_PROPERTY},
+    {"k", {"The number of traits.", SHOW(".k")}, nullptr, "integer", trait_count, POLYA_PROPERTY},
     {"memberships",
      {"The number of pairs of an index and a trait that it holds.", SHOW(".memberships")},
-     NULL,
+     nullptr,
      "integer",
      memberships,
      POLYA_PROPERTY},
-    {0},
+    {},
 };

@@ -2,8 +2,8 @@
 #include "assignment.h"
 #include "traits.h"
 
-#define MOST_PAIRS 2e7
-#define MOST_STEPS 1e10
+constexpr double MOST_PAIRS = 2e7;
+constexpr double MOST_STEPS = 1e10;
 
 /*
  * For each of a's traits, a line of b's that share an index with it. Each such index adds 1 to the
@@ -21,7 +21,7 @@ static void free_overlaps(overlaps *found)
     polya_free(found->sizes);
 }
 
-#define OWNED_OVERLAPS __attribute__((cleanup(free_overlaps))) overlaps
+#define OWNED_OVERLAPS [[gnu::cleanup(free_overlaps)]] overlaps
 
 static polya_status overlap_one(line trait, const allocation *b, size_t *latest, overlaps *found)
 {
@@ -61,7 +61,7 @@ static polya_status check_comparable(const allocation *a, const allocation *b)
 static polya_status find_overlaps(const allocation *a, const allocation *b, overlaps *found)
 {
     POLYA_TRY(check_comparable(a, b));
-    OWNED_LINES columns = {0};
+    OWNED_LINES columns = {};
     POLYA_SCRATCH size_t *latest = polya_alloc_zeroed(b->k, sizeof *latest);
     POLYA_NEED(latest);
     POLYA_NEED(found->sizes = polya_alloc_zeroed(a->k + b->k, sizeof *found->sizes));
@@ -78,11 +78,11 @@ static polya_status find_overlaps(const allocation *a, const allocation *b, over
     return POLYA_OK;
 }
 
-static polya_status hamming(polya_value first, polya_value second,
-                            const polya_distance_options *options, polya_distance *distance)
+static polya_status hamming(polya_value first, polya_value second, const polya_distance_options *,
+                            polya_distance *distance)
 {
     const allocation *a = first.object, *b = second.object;
-    OWNED_OVERLAPS found = {0};
+    OWNED_OVERLAPS found = {};
     double saved;
     POLYA_TRY(find_overlaps(a, b, &found));
     POLYA_TRY(best_assignment(&found.pairs, a->k, b->k, &saved));
@@ -98,7 +98,7 @@ static polya_status sum_over_blocks(const allocation *a, const allocation *b,
         return POLYA_FAIL(POLYA_INVALID,
                           "this metric is between partitions, but %s is not one; use \"hamming\"",
                           polya_show(polya_wrap(allocation_is_partition(a) ? b : a)).text);
-    OWNED_OVERLAPS found = {0};
+    OWNED_OVERLAPS found = {};
     POLYA_TRY(find_overlaps(a, b, &found));
     for (size_t t = 0; t < a->k; t++) {
         const line pairs = line_of(&found.pairs, t);
@@ -114,7 +114,7 @@ static double information_term(double shared, double first, double second)
     return shared * log(first / shared * (second / shared));
 }
 
-static polya_status information(polya_value a, polya_value b, const polya_distance_options *options,
+static polya_status information(polya_value a, polya_value b, const polya_distance_options *,
                                 polya_distance *distance)
 {
     POLYA_TRY(sum_over_blocks(a.object, b.object, information_term, &distance->value));
@@ -127,7 +127,7 @@ static double binder_term(double shared, double first, double second)
     return shared * (first + second - 2 * shared) / 2;
 }
 
-static polya_status binder(polya_value a, polya_value b, const polya_distance_options *options,
+static polya_status binder(polya_value a, polya_value b, const polya_distance_options *,
                            polya_distance *distance)
 {
     return sum_over_blocks(a.object, b.object, binder_term, &distance->value);

@@ -57,10 +57,10 @@ polya_status allocation_equal(const allocation *a, const allocation *b, bool *eq
     *equal = false;
     if (a->n != b->n || a->k != b->k || allocation_memberships(a) != allocation_memberships(b))
         return POLYA_OK;
-    OWNED_LINES of_a = {0};
-    OWNED_LINES of_b = {0};
-    POLYA_SCRATCH uint32_t *a_order = NULL;
-    POLYA_SCRATCH uint32_t *b_order = NULL;
+    OWNED_LINES of_a = {};
+    OWNED_LINES of_b = {};
+    POLYA_SCRATCH uint32_t *a_order = nullptr;
+    POLYA_SCRATCH uint32_t *b_order = nullptr;
     POLYA_TRY(allocation_order(a, &of_a, &a_order));
     POLYA_TRY(allocation_order(b, &of_b, &b_order));
     *equal = true;
@@ -71,8 +71,8 @@ polya_status allocation_equal(const allocation *a, const allocation *b, bool *eq
 
 polya_status allocation_log_copies(const allocation *self, double *log_copies)
 {
-    OWNED_LINES columns = {0};
-    POLYA_SCRATCH uint32_t *order = NULL;
+    OWNED_LINES columns = {};
+    POLYA_SCRATCH uint32_t *order = nullptr;
     POLYA_TRY(allocation_order(self, &columns, &order));
     double run = 1;
     *log_copies = 0;

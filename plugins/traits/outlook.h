@@ -4,7 +4,7 @@
 
 #include "record.h"
 
-/* Starts as {0}. */
+/* Starts as {}. */
 typedef struct outlook {
     size_t regular;
     double dust;     /* the mean number of dust traits that one index holds */
@@ -14,7 +14,7 @@ typedef struct outlook {
 } outlook;
 
 void outlook_free(outlook *ahead);
-#define OWNED_OUTLOOK __attribute__((cleanup(outlook_free))) outlook
+#define OWNED_OUTLOOK [[gnu::cleanup(outlook_free)]] outlook
 
 /* Makes the lists, of zeros. */
 polya_status outlook_start(outlook *ahead, const polya_model *model, size_t regular);

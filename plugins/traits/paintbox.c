@@ -18,15 +18,10 @@ static const polya_type paintbox_type = {POLYA_ABI(polya_type), "paintbox", .des
 
 enum { REGULAR, DUST, PROBABILITY };
 
-#define REGULAR_FIELD                                                                              \
-    {                                                                                              \
-        "regular", .accepts = POLYA_TABLE, .optional = true                                        \
-    }
+#define REGULAR_FIELD {"regular", .accepts = POLYA_TABLE, .optional = true}
 #define DUST_FIELD                                                                                 \
-    {                                                                                              \
-        "dust", .accepts = POLYA_ARRAY | POLYA_WHOLE | POLYA_OR_ONE,                               \
-                .range = POLYA_BETWEEN(0, 1e6), .optional = true                                   \
-    }
+    {"dust", .accepts = POLYA_ARRAY | POLYA_WHOLE | POLYA_OR_ONE, .range = POLYA_BETWEEN(0, 1e6),  \
+     .optional = true}
 
 static const polya_param listed = {
     .fields = POLYA_PARAMS(REGULAR_FIELD, DUST_FIELD,
@@ -41,8 +36,8 @@ static polya_status add_regular(polya_value name, polya_value count, size_t inde
                                     .range = POLYA_AT_LEAST(1)};
     static const polya_param multiplicity = {"a multiplicity in regular", .accepts = POLYA_INTEGER,
                                              .range = POLYA_BETWEEN(0, MOST_MULTIPLICITY)};
-    POLYA_OWNED_VALUE checked_name = {0};
-    POLYA_OWNED_VALUE checked_count = {0};
+    POLYA_OWNED_VALUE checked_name = {};
+    POLYA_OWNED_VALUE checked_count = {};
     POLYA_TRY(polya_check(&key, name, &checked_name));
     POLYA_TRY(polya_check(&multiplicity, count, &checked_count));
     if (count.number == 0)
@@ -92,7 +87,7 @@ static polya_status close_outcome(paintbox *box, double probability, polya_point
 
 static polya_status read_outcome(paintbox *box, polya_value given)
 {
-    POLYA_OWNED_VALUE checked = {0};
+    POLYA_OWNED_VALUE checked = {};
     polya_param outcome = listed;
     outcome.name = "it";
     POLYA_TRY(polya_check(&outcome, given, &checked));
@@ -120,7 +115,7 @@ static polya_status read_table(paintbox *box, const polya_table *table)
     if (rest < -ROUNDING)
         return POLYA_FAIL(POLYA_INVALID, "the probabilities sum to %.15g, which is above 1",
                           1 - rest);
-    return rest > ROUNDING ? close_outcome(box, rest, (polya_points){0}) : POLYA_OK;
+    return rest > ROUNDING ? close_outcome(box, rest, (polya_points){}) : POLYA_OK;
 }
 
 static const polya_callback *function_of(const polya_model *model)
@@ -152,7 +147,7 @@ static polya_status observe(polya_model *model, const polya_value *data)
 
 static polya_status ask(const polya_model *model, paintbox_query *query)
 {
-    POLYA_OWNED_VALUE seen = {0};
+    POLYA_OWNED_VALUE seen = {};
     POLYA_TRY(require_table(model));
     POLYA_TRY(record_seen(model, &seen));
     return paintbox_sum(record_law(model), seen.object, query);
@@ -160,7 +155,7 @@ static polya_status ask(const polya_model *model, paintbox_query *query)
 
 static polya_status log_evidence(const polya_model *model, polya_estimate *evidence)
 {
-    paintbox_query query = {0};
+    paintbox_query query = {};
     POLYA_TRY(ask(model, &query));
     evidence->value = query.log_probability;
     return POLYA_OK;
@@ -193,9 +188,9 @@ static polya_status paint_from_table(const paintbox *box, size_t index, polya_rn
 static polya_status paint_by_call(const polya_callback *function, size_t index,
                                   polya_dictionary *names, cell_list *cells)
 {
-    POLYA_OWNED_VALUE returned = {0};
-    POLYA_OWNED_VALUE checked = {0};
-    POLYA_TRY(function->call(function, NULL, 0, &returned));
+    POLYA_OWNED_VALUE returned = {};
+    POLYA_OWNED_VALUE checked = {};
+    POLYA_TRY(function->call(function, nullptr, 0, &returned));
     if (polya_is_nil(returned))
         return POLYA_FAIL(POLYA_INVALID,
                           "the function must return a table, as in {regular = {0, 2}, dust = {1}}");
@@ -217,7 +212,7 @@ static polya_status one_index(const polya_model *model, outlook *ahead)
 
 static polya_status check_size(const polya_model *model, double n)
 {
-    OWNED_OUTLOOK ahead = {0};
+    OWNED_OUTLOOK ahead = {};
     POLYA_TRY(one_index(model, &ahead));
     return outlook_check_sample(&ahead, n);
 }
@@ -227,8 +222,8 @@ static polya_status sample_paintbox(const polya_model *model, const polya_reques
 {
     const paintbox *box = record_law(model);
     const polya_callback *function = function_of(model);
-    POLYA_OWNED_DICTIONARY met = {0};
-    OWNED_DRAFT sample = {0};
+    POLYA_OWNED_DICTIONARY met = {};
+    OWNED_DRAFT sample = {};
     POLYA_TRY(check_size(model, (double)request->count));
     for (size_t i = 0; i < request->count; i++) {
         POLYA_TRY(function ? paint_by_call(function, i, &met, &sample.cells)
@@ -254,16 +249,15 @@ static polya_status look_ahead(const polya_model *model, outlook *ahead)
 
 static polya_status expected_new(void *self, const polya_value *args, polya_value *result)
 {
-    OWNED_OUTLOOK ahead = {0};
+    OWNED_OUTLOOK ahead = {};
     POLYA_TRY(look_ahead(self, &ahead));
     *result = polya_number(outlook_expected_new(&ahead, args[0].number));
     return POLYA_OK;
 }
 
-static polya_status predict(const polya_model *model, const polya_request *request,
-                            polya_value *result)
+static polya_status predict(const polya_model *model, const polya_request *, polya_value *result)
 {
-    OWNED_OUTLOOK ahead = {0};
+    OWNED_OUTLOOK ahead = {};
     POLYA_TRY(look_ahead(model, &ahead));
     return outlook_predict(&ahead, model, result);
 }
@@ -272,8 +266,8 @@ static polya_status draw(const polya_model *model, const polya_request *request,
                          polya_value *result)
 {
     const paintbox *box = record_law(model);
-    OWNED_OUTLOOK ahead = {0};
-    OWNED_DRAFT matched = {0};
+    OWNED_OUTLOOK ahead = {};
+    OWNED_DRAFT matched = {};
     POLYA_TRY(one_index(model, &ahead));
     POLYA_TRY(draft_start(&matched, ahead.regular));
     POLYA_TRY(
@@ -293,7 +287,7 @@ static const polya_function methods[] = {
      MORE_INDICES,
      "number",
      expected_new},
-    {0},
+    {},
 };
 
 const polya_family traits_paintbox = {

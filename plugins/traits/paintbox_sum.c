@@ -3,7 +3,7 @@
 
 #include "paintbox.h"
 
-#define MOST_STEPS 2e8
+constexpr double MOST_STEPS = 2e8;
 
 typedef struct search {
     const paintbox *box;
@@ -145,7 +145,7 @@ static polya_status prepare(search *work, const allocation *seen)
 
 polya_status paintbox_sum(const paintbox *box, const allocation *seen, paintbox_query *query)
 {
-    __attribute__((cleanup(free_search)))
+    [[gnu::cleanup(free_search)]]
     search work = {box, query, seen->n, box->names.count, .count = seen->k, .shift = -INFINITY};
     query->log_probability = -INFINITY;
     POLYA_TRY(prepare(&work, seen));

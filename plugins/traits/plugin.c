@@ -2,28 +2,16 @@
 #include "process.h"
 
 #define NAMES                                                                                      \
-    {                                                                                              \
-        "names", "a distinct name for each trait; by default 1, 2, ...", POLYA_LABELS,             \
-            .optional = true                                                                       \
-    }
+    {"names", "a distinct name for each trait; by default 1, 2, ...", POLYA_LABELS,                \
+     .optional = true}
 #define SIZE(help)                                                                                 \
-    {                                                                                              \
-        "n", help, POLYA_INTEGER, .range = POLYA_BETWEEN(0, POLYA_MAX_LENGTH), .optional = true    \
-    }
+    {"n", help, POLYA_INTEGER, .range = POLYA_BETWEEN(0, POLYA_MAX_LENGTH), .optional = true}
 #define COUNTS .range = POLYA_BETWEEN(0, MOST_MULTIPLICITY)
-#define GRID(name)                                                                                 \
-    {                                                                                              \
-        name, .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(1, 1000)                            \
-    }
-#define SD(name)                                                                                   \
-    {                                                                                              \
-        name, .accepts = POLYA_NUMBER, .range = POLYA_ABOVE(0), .optional = true                   \
-    }
+#define GRID(name) {name, .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(1, 1000)}
+#define SD(name) {name, .accepts = POLYA_NUMBER, .range = POLYA_ABOVE(0), .optional = true}
 #define WHOLE(name, least, most, usual)                                                            \
-    {                                                                                              \
-        name, .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(least, most),                       \
-              .fallback = POLYA_DEFAULT(usual)                                                     \
-    }
+    {name, .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(least, most),                          \
+     .fallback = POLYA_DEFAULT(usual)}
 
 static const polya_param latent_options[] = {
     [LATENT_PRIOR] = {"prior", .type = &polya_model_type},
@@ -32,7 +20,7 @@ static const polya_param latent_options[] = {
     [ITERATIONS] = WHOLE("iterations", 1, 1e7, 200),
     [BURN] = WHOLE("burn", 0, 1e7, 200),
     [CHAINS] = WHOLE("chains", 1, 256, 4),
-    {0},
+    {},
 };
 
 static const polya_function functions[] = {
@@ -107,7 +95,7 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"x", .accepts = POLYA_MATRIX}, {"options", .fields = latent_options}),
      "table",
      latent_features},
-    {0},
+    {},
 };
 
 POLYA_PLUGIN(traits, .summary = "Trait allocations: features, counts and graphs, and their priors.",

@@ -6,9 +6,10 @@
 
 /* With this many holders, and as many others, the trapezoid rule is right to about 1e-12. */
 enum { BELL_FROM = 8 };
-static const double STEP_IN_SDS = 0.6, NEGLIGIBLE = 1e-14;
+constexpr double STEP_IN_SDS = 0.6;
+constexpr double NEGLIGIBLE = 1e-14;
 /* Below this jump, the series leaves out under 1e-15 for each holder. */
-static const double RARE = 0.01;
+constexpr double RARE = 0.01;
 
 static polya_jumps counts_jumps(const process *prior, double total, double n)
 {
@@ -22,7 +23,7 @@ static double counts_log_weight(const process *prior, double total, double n)
     return polya_jumps_log_cumulant(&posterior, 0, 0);
 }
 
-static double counts_log_coefficient(const process *prior, double count)
+static double counts_log_coefficient(const process *, double count)
 {
     return -polya_log_gamma(count + 1);
 }
@@ -54,7 +55,7 @@ static double draw_new(const process *prior, double n, polya_rng *rng)
     return polya_random_gamma(rng, 1 - sigma) / (rate * exp(elapsed));
 }
 
-static double draw_count(const process *prior, double strength, polya_rng *rng)
+static double draw_count(const process *, double strength, polya_rng *rng)
 {
     return draw_positive_poisson(rng, strength);
 }
@@ -167,7 +168,7 @@ static bool is_tempered(const polya_model *crm, const polya_intensity *intensity
 
 static polya_status init(polya_model *model)
 {
-    POLYA_OWNED polya_intensity *intensity = NULL;
+    POLYA_OWNED polya_intensity *intensity = nullptr;
     POLYA_TRY(polya_intensity_of(model->params[RATES].object, &intensity));
     if (!is_tempered(model->params[RATES].object, intensity))
         return POLYA_FAIL(

@@ -28,13 +28,13 @@ static void describe(const void *object, FILE *out)
             known, self->names.count, self->expected_new);
 }
 
-static polya_status names(void *self, const polya_value *args, polya_value *result)
+static polya_status names(void *self, const polya_value *, polya_value *result)
 {
     POLYA_OWNED polya_table *keys = polya_dictionary_keys(&((const prediction *)self)->names);
     return names_to_labels(keys, result);
 }
 
-static polya_status chances(void *self, const polya_value *args, polya_value *result)
+static polya_status chances(void *self, const polya_value *, polya_value *result)
 {
     return polya_give(result, polya_retain(((const prediction *)self)->chances));
 }
@@ -50,7 +50,7 @@ static polya_status chance(void *self, const polya_value *args, polya_value *res
     return POLYA_OK;
 }
 
-static polya_status new_traits(void *self, const polya_value *args, polya_value *result)
+static polya_status new_traits(void *self, const polya_value *, polya_value *result)
 {
     const prediction *next = self;
     if (!next->independent)
@@ -62,13 +62,13 @@ static polya_status new_traits(void *self, const polya_value *args, polya_value 
     return polya_give(result, law);
 }
 
-static polya_status expected_new(void *self, const polya_value *args, polya_value *result)
+static polya_status expected_new(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_number(((const prediction *)self)->expected_new);
     return POLYA_OK;
 }
 
-static polya_status independent(void *self, const polya_value *args, polya_value *result)
+static polya_status independent(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_flag(((const prediction *)self)->independent);
     return POLYA_OK;
@@ -87,37 +87,37 @@ static const polya_function methods[] = {
      chance},
     {"names",
      {"The known traits, in order of appearance.", .example = NEXT "print(next_site.names)"},
-     NULL,
+     nullptr,
      "labels",
      names,
      POLYA_PROPERTY},
     {"chances",
      {"The chance of each known trait.", .example = NEXT "print(next_site.chances)"},
-     NULL,
+     nullptr,
      "array",
      chances,
      POLYA_PROPERTY},
     {"expected_new",
      {"The mean number of new traits.", .example = NEXT "print(next_site.expected_new)"},
-     NULL,
+     nullptr,
      "number",
      expected_new,
      POLYA_PROPERTY},
     {"independent",
      {"Whether the traits are independent, as under traits.ibp, .poisson and .negative_binomial.",
       .example = NEXT "print(next_site.independent)"},
-     NULL,
+     nullptr,
      "boolean",
      independent,
      POLYA_PROPERTY},
     {"new",
      {"The law of the number of new traits, which is Poisson; only if they are independent.",
       .example = NEXT "print(next_site.new:pdf(0))"},
-     NULL,
+     nullptr,
      "law",
      new_traits,
      POLYA_PROPERTY},
-    {0},
+    {},
 };
 
 enum { NAMES, CHANCES, EXPECTED_NEW, INDEPENDENT };
@@ -127,19 +127,18 @@ static const polya_param state[] = {
     [CHANCES] = {"chances", .accepts = POLYA_ARRAY, .range = POLYA_BETWEEN(0, 1)},
     [EXPECTED_NEW] = {"expected_new", .accepts = POLYA_NUMBER, .range = POLYA_AT_LEAST(0)},
     [INDEPENDENT] = {"independent", .accepts = POLYA_FLAG, .fallback = POLYA_DEFAULT_FLAG(true)},
-    {0},
+    {},
 };
 
 static polya_status write_prediction(const void *object, polya_value *fields)
 {
     fields[EXPECTED_NEW] = polya_number(((const prediction *)object)->expected_new);
     fields[INDEPENDENT] = polya_flag(((const prediction *)object)->independent);
-    POLYA_TRY(names((void *)object, NULL, &fields[NAMES]));
-    return chances((void *)object, NULL, &fields[CHANCES]);
+    POLYA_TRY(names((void *)object, nullptr, &fields[NAMES]));
+    return chances((void *)object, nullptr, &fields[CHANCES]);
 }
 
-static polya_status read_prediction(const polya_value *fields, uint32_t version,
-                                    polya_value *result)
+static polya_status read_prediction(const polya_value *fields, uint32_t, polya_value *result)
 {
     prediction *made = polya_object_new(&prediction_type, sizeof *made);
     POLYA_TRY(polya_give(result, made));
@@ -179,8 +178,8 @@ static bool are_independent(polya_value a, polya_value b)
 }
 
 /* Where traits are independent, each can be coupled on its own, and this is the transport cost. */
-static polya_status measure(polya_value first, polya_value second,
-                            const polya_distance_options *options, polya_distance *distance)
+static polya_status measure(polya_value first, polya_value second, const polya_distance_options *,
+                            polya_distance *distance)
 {
     const prediction *a = first.object, *b = second.object;
     distance->value = fabs(a->expected_new - b->expected_new);

@@ -25,7 +25,7 @@ typedef struct process {
 struct trait_scheme {
     /* The log of the integral, over the CRM's intensity, of the chance of one trait's counts. */
     double (*log_weight)(const process *prior, double total, double n);
-    /* What one count adds to that, apart from the total. NULL for a scheme of presences. */
+    /* What one count adds to that, apart from the total. nullptr for a scheme of presences. */
     double (*log_coefficient)(const process *prior, double count);
     double (*expected_new)(const process *prior, double n, double more);
     /* That the next index holds a known trait. */
@@ -36,7 +36,7 @@ struct trait_scheme {
                                double *strength);
     /* The strength of a trait that index n + 1 is the first to hold. */
     double (*draw_new)(const process *prior, double n, polya_rng *rng);
-    /* A count given that it is not 0. NULL for a scheme of presences. */
+    /* A count given that it is not 0. nullptr for a scheme of presences. */
     double (*draw_count)(const process *prior, double strength, polya_rng *rng);
     bool refuses_counts; /* where other schemes of presences take any count for 1 */
 };
@@ -45,7 +45,7 @@ struct trait_scheme {
 typedef struct learner {
     process prior;
     summary *seen;
-    digest *spectrum; /* NULL until it is needed */
+    digest *spectrum; /* nullptr until it is needed */
 } learner;
 
 extern const polya_interface trait_prior_interface;

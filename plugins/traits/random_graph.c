@@ -8,7 +8,7 @@
 
 enum { MOST_DRAWS_PER_EDGE = 100, SPARE_DRAWS = 1000000 };
 
-/* How many ends each vertex has. Starts as {0}. */
+/* How many ends each vertex has. Starts as {}. */
 typedef struct degrees {
     double *of;
     size_t count, capacity;
@@ -19,7 +19,7 @@ static void free_degrees(degrees *vertices)
     polya_free(vertices->of);
 }
 
-#define OWNED_DEGREES __attribute__((cleanup(free_degrees))) degrees
+#define OWNED_DEGREES [[gnu::cleanup(free_degrees)]] degrees
 
 static polya_status add_ends(degrees *vertices, size_t vertex, double ends)
 {
@@ -49,14 +49,14 @@ static polya_status degrees_seen(const polya_model *model, degrees *vertices)
 static polya_status tally_seen(const polya_model *model, degrees *vertices, polya_tally **tally)
 {
     POLYA_TRY(degrees_seen(model, vertices));
-    return polya_tally_of_spectrum(vertices->of, NULL, vertices->count, tally);
+    return polya_tally_of_spectrum(vertices->of, nullptr, vertices->count, tally);
 }
 
 /* The vertices in the order in which a spectrum numbers its blocks; the caller frees the list. */
 static polya_status by_degree(const degrees *vertices, size_t **order)
 {
     POLYA_NEED(*order = polya_alloc(vertices->count, sizeof **order));
-    return polya_argsort(vertices->of, vertices->count, *order, NULL);
+    return polya_argsort(vertices->of, vertices->count, *order, nullptr);
 }
 
 static polya_status log_probability(const polya_model *ends, const polya_spectrum *blocks,
@@ -84,8 +84,8 @@ static const polya_type digest_type = {POLYA_ABI(polya_type), "graph_digest",
 
 static polya_status make_digest(const polya_model *model, void **digest)
 {
-    OWNED_DEGREES vertices = {0};
-    POLYA_OWNED_VALUE seen = {0};
+    OWNED_DEGREES vertices = {};
+    POLYA_OWNED_VALUE seen = {};
     POLYA_OWNED graph_digest *made = polya_object_new(&digest_type, sizeof *made);
     POLYA_NEED(made);
     double log_copies;
@@ -123,14 +123,14 @@ polya_status random_graph_check_fit(const polya_model *posterior)
 /* The partition prior, given the degrees. */
 static polya_status ends_given(const polya_model *model, degrees *vertices, polya_model **ends)
 {
-    POLYA_OWNED polya_tally *tally = NULL;
+    POLYA_OWNED polya_tally *tally = nullptr;
     POLYA_TRY(tally_seen(model, vertices, &tally));
     POLYA_TRY(polya_model_clone(record_law(model), ends));
     const polya_param *params = (*ends)->family->data;
-    polya_value data[POLYA_MAX_PARAMS] = {0};
+    polya_value data[POLYA_MAX_PARAMS] = {};
     polya_status status = POLYA_OK;
     for (size_t i = 0; params[i].name && status == POLYA_OK; i++)
-        status = polya_check(&params[i], i == 0 ? polya_wrap(tally) : (polya_value){0}, &data[i]);
+        status = polya_check(&params[i], i == 0 ? polya_wrap(tally) : (polya_value){}, &data[i]);
     if (status == POLYA_OK && model->n > 0)
         status = polya_model_observe(*ends, data);
     polya_values_clear(data, POLYA_MAX_PARAMS);
@@ -145,8 +145,8 @@ polya_status random_graph_expected_new(const polya_model *model, double more, do
                          : POLYA_FAIL(POLYA_UNDEFINED,
                                       "with random weights this is known only for loops = true; "
                                       "count the vertices of samples instead");
-    OWNED_DEGREES vertices = {0};
-    POLYA_OWNED polya_model *ends = NULL;
+    OWNED_DEGREES vertices = {};
+    POLYA_OWNED polya_model *ends = nullptr;
     POLYA_TRY(ends_given(model, &vertices, &ends));
     return polya_species_expected(ends, 2 * more, mean);
 }
@@ -166,7 +166,7 @@ static polya_status after_loop(const polya_model *ends, const polya_spectrum *bl
         labels[size] = blocks->labels[i] - (i == j);
         size += labels[size] > 0;
     }
-    POLYA_OWNED polya_tally *after = NULL;
+    POLYA_OWNED polya_tally *after = nullptr;
     POLYA_TRY(polya_tally_of_spectrum(times, labels, size, &after));
     return log_probability(ends, &after->spectrum, value);
 }
@@ -195,9 +195,9 @@ polya_status random_graph_predict(const polya_model *model, polya_value *result)
     prediction *made = result->object;
     if (!graph_has_loops(model))
         return random_graph_expected_new(model, 1, &made->expected_new);
-    OWNED_DEGREES vertices = {0};
-    POLYA_OWNED polya_tally *tally = NULL;
-    POLYA_SCRATCH size_t *order = NULL;
+    OWNED_DEGREES vertices = {};
+    POLYA_OWNED polya_tally *tally = nullptr;
+    POLYA_SCRATCH size_t *order = nullptr;
     POLYA_TRY(tally_seen(model, &vertices, &tally));
     POLYA_TRY(by_degree(&vertices, &order));
     const polya_spectrum *blocks = &tally->spectrum;
@@ -214,9 +214,9 @@ polya_status random_graph_predict(const polya_model *model, polya_value *result)
 polya_status random_graph_draw(const polya_model *model, const polya_request *request,
                                polya_value *result)
 {
-    OWNED_DEGREES vertices = {0};
-    POLYA_OWNED polya_model *ends = NULL;
-    POLYA_SCRATCH size_t *order = NULL;
+    OWNED_DEGREES vertices = {};
+    POLYA_OWNED polya_model *ends = nullptr;
+    POLYA_SCRATCH size_t *order = nullptr;
     POLYA_TRY(ends_given(model, &vertices, &ends));
     POLYA_TRY(by_degree(&vertices, &order));
     if (!ends->family->draw)
@@ -250,11 +250,11 @@ static void free_urn(urn *work)
 static polya_status draw_pairs(urn *work, size_t pairs)
 {
     const size_t known = work->vertices.count;
-    POLYA_OWNED polya_tally *tally = NULL;
-    POLYA_SCRATCH size_t *order = NULL;
+    POLYA_OWNED polya_tally *tally = nullptr;
+    POLYA_SCRATCH size_t *order = nullptr;
     POLYA_SCRATCH double *seats = polya_alloc(2 * pairs, sizeof *seats);
     POLYA_NEED(seats);
-    POLYA_TRY(polya_tally_of_spectrum(work->vertices.of, NULL, known, &tally));
+    POLYA_TRY(polya_tally_of_spectrum(work->vertices.of, nullptr, known, &tally));
     POLYA_TRY(by_degree(&work->vertices, &order));
     POLYA_TRY(
         polya_partition_seat(work->ends, &tally->spectrum, work->request->rng, 2 * pairs, seats));
@@ -293,8 +293,8 @@ static polya_status run_urn(urn *work)
 polya_status random_graph_sample(const polya_model *model, const polya_request *request,
                                  polya_value *result)
 {
-    OWNED_DRAFT sample = {0};
-    __attribute__((cleanup(free_urn)))
+    OWNED_DRAFT sample = {};
+    [[gnu::cleanup(free_urn)]]
     urn work = {record_law(model), graph_has_loops(model), request, .cells = &sample.cells};
     POLYA_TRY(check_sample_size((double)request->count, 3 * (double)request->count, 0));
     POLYA_TRY(polya_reserve(&sample.cells.items, &sample.cells.capacity, 2 * request->count,
@@ -305,5 +305,5 @@ polya_status random_graph_sample(const polya_model *model, const polya_request *
     POLYA_TRY(draft_start(&sample, work.vertices.count));
     for (uint32_t t = 0; t < known; t++)
         sample.owners[t] = t;
-    return draft_finish(&sample, model, request->count, NULL, result);
+    return draft_finish(&sample, model, request->count, nullptr, result);
 }

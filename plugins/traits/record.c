@@ -5,8 +5,8 @@
 #include "sample.h"
 
 const polya_param record_data[] = {
-    ALLOCATION_PARAM("data", "the next indices; traits are matched by name"), {0}};
-const polya_param record_state[] = {{"seen", .type = &allocation_type}, {0}};
+    ALLOCATION_PARAM("data", "the next indices; traits are matched by name"), {}};
+const polya_param record_state[] = {{"seen", .type = &allocation_type}, {}};
 
 static void destroy_history(void *object)
 {
@@ -79,7 +79,7 @@ polya_status record_observe(polya_model *model, const polya_value *data)
     return allocation_append(data[0].object, (size_t)model->n, &seen->names, &seen->cells);
 }
 
-const char *record_footing(const polya_model *model)
+const char *record_footing(const polya_model *)
 {
     return FOOTING_COUNTS;
 }
@@ -95,7 +95,7 @@ polya_status record_write(const polya_model *model, polya_value *fields)
     return record_seen(model, fields);
 }
 
-polya_status record_read(polya_model *model, const polya_value *fields, uint32_t version)
+polya_status record_read(polya_model *model, const polya_value *fields, uint32_t)
 {
     history *empty = record_history(model);
     const allocation *seen = fields[0].object;
@@ -127,7 +127,7 @@ static polya_value *name_traits(const draft *sample, const polya_dictionary *see
     const size_t count = sample->regular + sample->dust;
     polya_value *names = polya_alloc(count, sizeof *names);
     if (!names)
-        return NULL;
+        return nullptr;
     double last = 0;
     for (size_t k = 0; k < sample->regular; k++) {
         names[k] = own_names ? own_names[k] : polya_integer((double)k + 1);

@@ -9,7 +9,7 @@ typedef struct history {
     polya_object object;
     polya_dictionary names; /* of the traits, in order of appearance */
     cell_list cells;        /* index by index */
-    void *digest;           /* NULL, or an object: what the family has worked out from them */
+    void *digest;           /* nullptr, or an object: what the family has worked out from them */
 } history;
 
 /* A model's state. */
@@ -33,7 +33,7 @@ static inline const polya_dictionary *record_names(const polya_model *model)
     return &record_history(model)->names;
 }
 
-/* Takes over the law, which is NULL if it could not be made. */
+/* Takes over the law, which is nullptr if it could not be made. */
 polya_status record_init(polya_model *model, void *law);
 polya_status record_clone(polya_model *copy, const polya_model *model);
 void record_destroy(polya_model *model);
@@ -55,7 +55,7 @@ typedef struct draft {
 } draft;
 
 void draft_free(draft *sample);
-#define OWNED_DRAFT __attribute__((cleanup(draft_free))) draft
+#define OWNED_DRAFT [[gnu::cleanup(draft_free)]] draft
 
 polya_status draft_start(draft *sample, size_t regular);
 
@@ -79,7 +79,7 @@ polya_status draft_measure(const draft *matched, const polya_model *model, const
                            double dust, const polya_value *own_names, polya_value *result);
 
 /* Chances that were meant to sum to 1 may miss it by this much. */
-#define ROUNDING 1e-12
+constexpr double ROUNDING = 1e-12;
 
 #define IMPOSSIBLE_DATA POLYA_FAIL(POLYA_UNDEFINED, "the data are impossible under this model")
 

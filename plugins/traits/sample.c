@@ -125,7 +125,7 @@ polya_status learner_sample(const polya_model *model, const polya_request *reque
 {
     const learner *state = model->state;
     const polya_dictionary *known = &state->seen->names;
-    __attribute__((cleanup(free_sampler)))
+    [[gnu::cleanup(free_sampler)]]
     sampler work = {&state->prior, model->n, (double)request->count, request->rng};
     const double expected = state->prior.scheme->expected_new(&state->prior, work.seen, work.count);
     const double unseen_per_index = state->prior.scheme->expected_new(&state->prior, work.seen, 1);

@@ -150,7 +150,7 @@ static polya_status make_places(summary *seen, staging *staged, const allocation
         POLYA_TRY(
             polya_dictionary_add(&seen->names, batch->names->items[staged->arrivals[t]], place++));
     for (size_t t = known; t < seen->names.count; t++)
-        seen->traits[t] = (trait_tally){0};
+        seen->traits[t] = (trait_tally){};
     for (size_t j = 0; j < staged->own.multiplicities.count; j++)
         POLYA_TRY(find_multiplicity(seen, staged->own.multiplicities.keys[j], place++));
     return POLYA_OK;
@@ -172,7 +172,7 @@ static void commit(summary *seen, const staging *staged)
 
 polya_status summary_add(summary **seen, const allocation *batch, double offset, bool presences)
 {
-    __attribute__((cleanup(free_staging))) staging staged = {0};
+    [[gnu::cleanup(free_staging)]] staging staged = {};
     POLYA_TRY(stage(&staged, batch, offset, presences));
     POLYA_TRY(unshare(seen));
     const size_t names = (*seen)->names.count, multiplicities = (*seen)->multiplicities.count;
@@ -209,7 +209,7 @@ const polya_param summary_state[] = {
     [KINDS] = {"kinds", WHOLE_FROM(1)},
     [MULTIPLICITIES] = {"multiplicities", WHOLE_FROM(2)},
     [OCCURRENCES] = {"occurrences", WHOLE_FROM(1)},
-    {0},
+    {},
 };
 
 static double *numbers(const polya_value *fields, size_t field)
@@ -221,7 +221,7 @@ polya_status summary_write(const summary *seen, polya_value *fields)
 {
     const size_t k = seen->names.count, distinct = seen->multiplicities.count;
     POLYA_OWNED polya_table *names = polya_dictionary_keys(&seen->names);
-    POLYA_SCRATCH size_t *kinds = NULL;
+    POLYA_SCRATCH size_t *kinds = nullptr;
     POLYA_TRY(names_to_labels(names, &fields[NAMES]));
     POLYA_TRY(group_copies(seen, &kinds));
     for (size_t field = HOLDERS; field < FIELDS; field++)
@@ -280,7 +280,7 @@ static const polya_type digest_type = {POLYA_ABI(polya_type), "trait_digest",
 
 static polya_status count_copies(const summary *seen, double *log_copies)
 {
-    POLYA_SCRATCH size_t *kinds = NULL;
+    POLYA_SCRATCH size_t *kinds = nullptr;
     POLYA_SCRATCH double *copies = polya_alloc_zeroed(seen->names.count, sizeof *copies);
     POLYA_NEED(copies);
     POLYA_TRY(group_copies(seen, &kinds));
@@ -301,7 +301,7 @@ polya_status digest_new(const summary *seen, digest **made)
         totals[t] = seen->traits[t].total;
         spectrum->memberships += seen->traits[t].holders;
     }
-    POLYA_TRY(polya_tally_of_spectrum(totals, NULL, k, &spectrum->tally));
+    POLYA_TRY(polya_tally_of_spectrum(totals, nullptr, k, &spectrum->tally));
     spectrum->count = spectrum->tally->spectrum.size;
     spectrum->totals = spectrum->tally->spectrum.times;
     spectrum->traits = spectrum->tally->spectrum.labels;

@@ -31,8 +31,8 @@ static void print_trait(line trait, FILE *out)
 static void describe(const void *object, FILE *out)
 {
     const allocation *self = object;
-    OWNED_LINES columns = {0};
-    POLYA_SCRATCH uint32_t *order = NULL;
+    OWNED_LINES columns = {};
+    POLYA_SCRATCH uint32_t *order = nullptr;
     if (!is_short(self) || allocation_order(self, &columns, &order) != POLYA_OK) {
         fprintf(out, "allocation, n = %zu, k = %zu, memberships = %zu", self->n, self->k,
                 allocation_memberships(self));
@@ -60,7 +60,7 @@ static const polya_param state[] = {
     [INDICES] = {"indices", .accepts = POLYA_ARRAY | POLYA_WHOLE, .range = POLYA_AT_LEAST(1)},
     [TRAITS] = {"traits", .accepts = POLYA_ARRAY | POLYA_WHOLE, .range = POLYA_AT_LEAST(1)},
     [COUNTS] = {"counts", .accepts = POLYA_ARRAY | POLYA_WHOLE, .range = POLYA_AT_LEAST(1)},
-    {0},
+    {},
 };
 
 static polya_status write_allocation(const void *object, polya_value *fields)
@@ -81,13 +81,12 @@ static polya_status write_allocation(const void *object, polya_value *fields)
     return POLYA_OK;
 }
 
-static polya_status read_allocation(const polya_value *fields, uint32_t version,
-                                    polya_value *result)
+static polya_status read_allocation(const polya_value *fields, uint32_t, polya_value *result)
 {
     const polya_array *indices = fields[INDICES].object, *traits = fields[TRAITS].object;
     const polya_array *counts = fields[COUNTS].object;
-    POLYA_OWNED_DICTIONARY names = {0};
-    OWNED_CELLS cells = {0};
+    POLYA_OWNED_DICTIONARY names = {};
+    OWNED_CELLS cells = {};
     POLYA_TRY(names_from_labels(fields[NAMES].object, &names));
     if (traits->count != indices->count || counts->count != indices->count)
         return POLYA_FAIL(POLYA_INVALID, "an allocation's lists differ in length");

@@ -7,7 +7,7 @@ POLYA_HOME ?= @HOME@
 polya = $(or $(shell PKG_CONFIG_PATH="$$PKG_CONFIG_PATH":$(POLYA_HOME)/lib/pkgconfig \
 	pkg-config $(1) polya),$(error Set PKG_CONFIG_PATH to the folder that has polya.pc))
 
-CFLAGS ?= -O2 -g -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+CFLAGS ?= -O2 -g -Wall -Wextra -Wno-missing-field-initializers
 
 .PHONY: test install uninstall clean
 

@@ -13,17 +13,17 @@ static const polya_param params[] = {
     [ALPHA] = {"alpha", "the concentration", POLYA_NUMBER, .range = POLYA_ABOVE(0),
                .fallback = POLYA_DEFAULT(1), .fitted = true},
     POLYA_BASE_PARAM,
-    {0},
+    {},
 };
 
 /* A newcomer finds urn->n others in urn->k blocks. This is the weight of one block of this size. */
-static double join_weight(const polya_model *model, const polya_urn *urn, double size)
+static double join_weight(const polya_model *, const polya_urn *, double size)
 {
     return size;
 }
 
 /* And this is the weight of a new block. */
-static double open_weight(const polya_model *model, const polya_urn *urn)
+static double open_weight(const polya_model *model, const polya_urn *)
 {
     return model->params[ALPHA].number;
 }
@@ -40,7 +40,7 @@ static polya_status log_probability(const polya_model *model, const polya_spectr
 }
 
 /* Optional: it makes forecasts exact. Keep it only if join_weight is a multiple of size - this. */
-static double discount(const polya_model *model)
+static double discount(const polya_model *)
 {
     return 0;
 }

@@ -29,16 +29,15 @@ static void make_folder(void)
     cr_assert_not_null(mkdtemp(terminal.folder));
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)kind, (void)walk;
     return remove(path);
 }
 
 static void clean_up(void)
 {
     if (terminal.process > 0 && kill(terminal.process, SIGKILL) == 0)
-        waitpid(terminal.process, NULL, 0);
+        waitpid(terminal.process, nullptr, 0);
     nftw(terminal.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
@@ -51,7 +50,7 @@ static void start(const char *command)
     snprintf(program, sizeof program, "%s/bin/polya", build);
     terminal.length = terminal.seen = 0;
     terminal.output[0] = '\0';
-    terminal.process = forkpty(&terminal.file, NULL, NULL, &(struct winsize){40, 100});
+    terminal.process = forkpty(&terminal.file, nullptr, nullptr, &(struct winsize){40, 100});
     cr_assert_geq(terminal.process, 0);
     if (terminal.process > 0)
         return;
@@ -61,7 +60,7 @@ static void start(const char *command)
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         setenv(settings[i][0], settings[i][1], 1);
     if (chdir(terminal.folder) == 0)
-        execl("/bin/sh", "sh", "-c", command, (char *)NULL);
+        execl("/bin/sh", "sh", "-c", command, (char *)nullptr);
     _exit(127);
 }
 

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         .ignore_quotes = (bytes[0] >> 5 & 3) == 3,
         .all_text = bytes[0] >> 7,
     };
-    POLYA_OWNED_VALUE table = {0};
-    polya_csv_read((const char *)bytes + 1, length - 1, &options, &table);
+    POLYA_OWNED_VALUE table = {};
+    (void)polya_csv_read((const char *)bytes + 1, length - 1, &options, &table);
     return 0;
 }

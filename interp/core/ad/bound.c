@@ -78,8 +78,8 @@ static size_t fixed_law(const conditional *side, double key)
 static polya_status w_star(const polya_jumps *a, size_t a_count, const polya_jumps *b,
                            size_t b_count, double *distance)
 {
-    POLYA_OWNED ad_tail *first = NULL;
-    POLYA_OWNED ad_tail *second = NULL;
+    POLYA_OWNED ad_tail *first = nullptr;
+    POLYA_OWNED ad_tail *second = nullptr;
     POLYA_TRY(ad_tail_new(a, a_count, &first));
     POLYA_TRY(ad_tail_new(b, b_count, &second));
     return ad_w_star(first, second, distance);
@@ -109,7 +109,7 @@ static size_t *order_by_keys(const ad_ground *ground)
     return order;
 }
 
-/* Puts the differences of the mean jumps on the ground, and adds to `terms` unless NULL. */
+/* Puts the differences of the mean jumps on the ground, and adds to `terms` unless nullptr. */
 static polya_status compare_fixed(comparison *work, ad_terms *terms)
 {
     ad_ground *ground = work->ground;
@@ -182,7 +182,7 @@ static polya_status add_means(comparison *work, double score, double share, doub
     double x[2];
     ad_couple(work->ground->opinions, score, x);
     condition_both(work, x);
-    POLYA_TRY(compare_fixed(work, NULL));
+    POLYA_TRY(compare_fixed(work, nullptr));
     for (size_t i = 0; i < count; i++)
         sums[i] += share * work->ground->weights[i];
     for (size_t side = 0; side < 2; side++)
@@ -227,7 +227,7 @@ polya_status ad_between_any(ad_ground *ground, bool lower, polya_distance *dista
         {{first, a, terms, terms + a}, {second, b, terms + 2 * a, terms + 2 * a + b}},
         order};
     const bool bound = ground->count > 0 || (first->latent && second->latent);
-    ad_terms sum = {0};
+    ad_terms sum = {};
     POLYA_TRY(
         ad_expect(&(ad_integral){ground->opinions, terms_at, &work, bound ? 1e-3 : 1e-7}, &sum));
     ad_report(sum, bound, distance);

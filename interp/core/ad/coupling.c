@@ -11,9 +11,9 @@
 #include "polya/work.h"
 
 /* Makes the estimate exceed the true error on thousands of random pairs of posteriors. */
-#define CAUTION 7.0
+constexpr double CAUTION = 7.0;
 /* Gaps this doubtful are halved together, to share them among threads. */
-#define SHARE_OF_WORST 0.5
+constexpr double SHARE_OF_WORST = 0.5;
 
 enum { STENCIL = 6, BATCH = 16, MAX_KNOTS = 2000 };
 
@@ -47,7 +47,7 @@ static polya_status evaluate(const ad_integral *job, double score, ad_terms *ter
 {
     double x[2];
     ad_couple(job->opinions, score, x);
-    *terms = (ad_terms){0};
+    *terms = (ad_terms){};
     POLYA_TRY(polya_poll(0, 0));
     return job->integrand(x, job->context, terms);
 }
@@ -188,7 +188,7 @@ typedef struct survey {
 /* The errors of different kinks have no common sign, so they add like independent ones. */
 static survey add_up(const quadrature *work)
 {
-    survey all = {{0}};
+    survey all = {{}};
     double squares = 0;
     for (size_t i = 0; i + 1 < work->count; i++) {
         const knot *gap = &work->knots[i];
@@ -217,7 +217,7 @@ static void free_quadrature(quadrature *work)
 
 static polya_status integrate_scores(const ad_integral *job, ad_terms *terms)
 {
-    __attribute__((cleanup(free_quadrature))) quadrature work = {job};
+    [[gnu::cleanup(free_quadrature)]] quadrature work = {job};
     POLYA_TRY(start(&work));
     survey all = add_up(&work);
     for (; !is_done(&work, &all); all = add_up(&work))

@@ -6,9 +6,9 @@
 #include "polya/special.h"
 
 /* Below this log ratio like jumps cancel, and W* is linear in it to 1e-9. */
-#define NEARLY_EQUAL 1e-4
+constexpr double NEARLY_EQUAL = 1e-4;
 /* The last Newton step is applied to the integral, which leaves an error of its cube. */
-#define LAST_STEP 2e-3
+constexpr double LAST_STEP = 2e-3;
 
 typedef struct side {
     double sigma, mean, log_rate;

@@ -4,11 +4,11 @@
 #include "core/ad/w_star.h"
 #include "polya/work.h"
 
-#define TOLERANCE 1e-6
+constexpr double TOLERANCE = 1e-6;
 /* Where the result is only a bound. */
-#define COARSE_TOLERANCE 1e-4
+constexpr double COARSE_TOLERANCE = 1e-4;
 /* Of M, relative, as quantiles and parameters leave it. */
-#define ROUNDING 1e-12
+constexpr double ROUNDING = 1e-12;
 
 /* With fewer on the line, a BL distance costs no more than waking a thread. */
 enum { SITES_FOR_THREADS = 150 };
@@ -247,7 +247,7 @@ polya_status ad_between_gammas(ad_ground *ground, bool lower, polya_distance *di
         work.shapes[1][i] = ad_atom_shape(second, ground->sites[i].keys[1]);
         work.site_gaps[i] = site_shape_gap(&work, &ground->sites[i]);
     }
-    ad_terms terms = {0};
+    ad_terms terms = {};
     const polya_status status = expect(&work, &terms);
     polya_release(work.rails);
     POLYA_TRY(status);

@@ -23,18 +23,18 @@ static polya_status match_shared_labels(ad_ground *ground, const polya_spectrum 
 {
     POLYA_TRY(reserve_sites(ground, blocks->size));
     for (size_t j = 0; j < blocks->size; j++)
-        add_site(ground, blocks->times[j], blocks->times[j], blocks->labels[j], NULL);
+        add_site(ground, blocks->times[j], blocks->times[j], blocks->labels[j], nullptr);
     return POLYA_OK;
 }
 
 static polya_status match_labels(ad_ground *ground, const polya_tally *a, const polya_tally *b)
 {
-    POLYA_SCRATCH polya_joint_class *classes = NULL;
+    POLYA_SCRATCH polya_joint_class *classes = nullptr;
     size_t count;
     POLYA_TRY(polya_tally_joint(a, b, &classes, &count));
     POLYA_TRY(reserve_sites(ground, count));
     for (size_t j = 0; j < count; j++)
-        add_site(ground, classes[j].first, classes[j].second, classes[j].labels, NULL);
+        add_site(ground, classes[j].first, classes[j].second, classes[j].labels, nullptr);
     return POLYA_OK;
 }
 
@@ -56,7 +56,7 @@ static polya_status match_points(ad_ground *ground, const polya_tally *a, const 
 static polya_status match_names(ad_ground *ground, const polya_intensity *a,
                                 const polya_intensity *b)
 {
-    POLYA_OWNED_DICTIONARY names = {0};
+    POLYA_OWNED_DICTIONARY names = {};
     POLYA_TRY(reserve_sites(ground, a->fixed_count + b->fixed_count));
     for (size_t side = 0; side < 2; side++) {
         const polya_intensity *intensity = side ? b : a;
@@ -64,7 +64,7 @@ static polya_status match_names(ad_ground *ground, const polya_intensity *a,
             uint32_t index;
             POLYA_TRY(polya_dictionary_add(&names, intensity->fixed[i].name, &index));
             if (index == ground->count)
-                add_site(ground, 0, 0, 1, NULL);
+                add_site(ground, 0, 0, 1, nullptr);
             ground->sites[index].keys[side] = (double)(i + 1);
         }
     }
@@ -165,14 +165,14 @@ static polya_status split_base(ad_ground *ground, size_t side, polya_law **diffu
 
 static polya_status prepare_bases(ad_ground *ground)
 {
-    POLYA_OWNED polya_law *first = NULL;
-    POLYA_OWNED polya_law *second = NULL;
+    POLYA_OWNED polya_law *first = nullptr;
+    POLYA_OWNED polya_law *second = nullptr;
     ground->diffuse_shares[1] = NAN;
     POLYA_TRY(split_base(ground, 0, &first));
     if (!ground->same_base)
         POLYA_TRY(split_base(ground, 1, &second));
     polya_law *const diffuse[] = {first ? first : second, second};
-    return make_support(ground, diffuse, (size_t)(first != NULL) + (size_t)(second != NULL));
+    return make_support(ground, diffuse, (size_t)(first != nullptr) + (size_t)(second != nullptr));
 }
 
 polya_status ad_ground_init(ad_ground *ground, const ad_opinion *first, const ad_opinion *second,
@@ -225,7 +225,7 @@ polya_status ad_ground_norm(ad_ground *ground, double *norm, double *error)
         *norm = norm_on_labels(ground);
         return POLYA_OK;
     }
-    double diffuse[2] = {0}, *next_diffuse = diffuse, *next_atom = ground->weights + ground->count;
+    double diffuse[2] = {}, *next_diffuse = diffuse, *next_atom = ground->weights + ground->count;
     for (size_t side = 0; side < 2; side++) {
         for (size_t i = 0; i < base_atom_count(ground, side); i++)
             *next_atom++ = ground->base_weights[side] * ground->base_atoms[side]->weights[i];

@@ -23,7 +23,7 @@ typedef struct ad_ground {
     double *weights;
     double base_weights[2];
 
-    polya_support *support; /* NULL on labels, and if one base is all that there is */
+    polya_support *support; /* nullptr on labels, and if one base is all that there is */
     polya_measure *base_atoms[2];
     double diffuse_shares[2]; /* NaN where the support has no such law */
 } ad_ground;
@@ -33,7 +33,7 @@ polya_status ad_ground_init(ad_ground *ground, const ad_opinion *first, const ad
                             double scale);
 void ad_ground_free(ad_ground *ground);
 
-#define AD_OWNED_GROUND __attribute__((cleanup(ad_ground_free))) ad_ground
+#define AD_OWNED_GROUND [[gnu::cleanup(ad_ground_free)]] ad_ground
 
 /* How many weights there are: the atoms of the bases come after the sites. */
 size_t ad_ground_atom_count(const ad_ground *ground);

@@ -9,7 +9,7 @@
 #include "polya/special.h"
 #include "polya/work.h"
 
-#define LAST_SCORE 5.0
+constexpr double LAST_SCORE = 5.0;
 
 enum { CELLS = 400, SIZES = 512, MAX_BASES = 33 };
 
@@ -38,8 +38,8 @@ static void free_grid(grid *points)
     polya_free(points->points);
 }
 
-#define OWNED_CANONICAL __attribute__((cleanup(free_canonical))) canonical
-#define OWNED_GRID __attribute__((cleanup(free_grid))) grid
+#define OWNED_CANONICAL [[gnu::cleanup(free_canonical)]] canonical
+#define OWNED_GRID [[gnu::cleanup(free_grid)]] grid
 
 static double part_mean(const polya_levy_part *part)
 {
@@ -114,7 +114,7 @@ static polya_status pool_tails(const polya_intensity *const *both, ad_tail **poo
 static polya_status lay_sizes(const polya_intensity *const *both, double *sizes)
 {
     enum { PROBES = 700 };
-    POLYA_OWNED ad_tail *pooled = NULL;
+    POLYA_OWNED ad_tail *pooled = nullptr;
     double mean, before = 0, log_before = -PROBES;
     POLYA_TRY(pool_tails(both, &pooled, &mean));
     size_t count = 0;
@@ -136,7 +136,7 @@ static polya_status lay_sizes(const polya_intensity *const *both, double *sizes)
 
 static polya_status find_profile(const polya_levy_part *part, const double *sizes, double *profile)
 {
-    POLYA_OWNED ad_tail *tail = NULL;
+    POLYA_OWNED ad_tail *tail = nullptr;
     POLYA_TRY(ad_tail_new(&part->jumps, 1, &tail));
     double before = part_mean(part);
     for (size_t j = 0; j <= SIZES; j++) {
@@ -162,7 +162,7 @@ static polya_status find_profiles(const polya_intensity *intensity, const double
 static double fill_cell(const polya_intensity *intensity, const double *profiles, double left,
                         double right, double *row)
 {
-    const polya_law *base = NULL;
+    const polya_law *base = nullptr;
     double from = 0, to = 0, mass = 0;
     for (size_t i = 0; i < intensity->part_count; i++) {
         const polya_levy_part *part = &intensity->parts[i];
@@ -230,9 +230,9 @@ static polya_status between_places(const canonical *forms, const double *masses,
             weights[i] = (side ? -1 : 1) * masses[side] * forms[side].shares[c];
         }
     }
-    POLYA_OWNED polya_support *support = NULL;
-    POLYA_TRY(polya_support_new((polya_points){count, 1, places}, NULL, 0, scale, &support));
-    return polya_support_bl(support, weights, NULL, distance, &error);
+    POLYA_OWNED polya_support *support = nullptr;
+    POLYA_TRY(polya_support_new((polya_points){count, 1, places}, nullptr, 0, scale, &support));
+    return polya_support_bl(support, weights, nullptr, distance, &error);
 }
 
 static polya_status couple(const canonical *forms, double scale, polya_distance *distance)
@@ -257,9 +257,9 @@ static polya_status couple(const canonical *forms, double scale, polya_distance 
 static polya_status on_cells(const polya_intensity *const *both, double *const *profiles,
                              size_t cells, double scale, polya_distance *distance)
 {
-    OWNED_GRID edges = {0};
-    OWNED_CANONICAL first = {0};
-    OWNED_CANONICAL second = {0};
+    OWNED_GRID edges = {};
+    OWNED_CANONICAL first = {};
+    OWNED_CANONICAL second = {};
     POLYA_TRY(lay_edges(both, cells, &edges));
     POLYA_TRY(decompose(both[0], profiles[0], &edges, &first));
     POLYA_TRY(decompose(both[1], profiles[1], &edges, &second));
@@ -274,8 +274,8 @@ polya_status ad_between_inhomogeneous(const polya_intensity *first, const polya_
                                        "line, but these bases have several dimensions");
     const polya_intensity *const both[] = {first, second};
     double sizes[SIZES];
-    POLYA_SCRATCH double *a = NULL;
-    POLYA_SCRATCH double *b = NULL;
+    POLYA_SCRATCH double *a = nullptr;
+    POLYA_SCRATCH double *b = nullptr;
     POLYA_TRY(lay_sizes(both, sizes));
     POLYA_TRY(find_profiles(first, sizes, &a));
     POLYA_TRY(find_profiles(second, sizes, &b));

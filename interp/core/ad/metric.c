@@ -35,7 +35,7 @@ static polya_status take_route(const ad_opinion *a, const ad_opinion *b,
     }
     if (!is_homogeneous(a) || !is_homogeneous(b))
         return ad_between_inhomogeneous(a->intensity, b->intensity, options->scale, distance);
-    AD_OWNED_GROUND ground = {0};
+    AD_OWNED_GROUND ground = {};
     POLYA_TRY(ad_ground_init(&ground, a, b, options->scale));
     POLYA_TRY(a->gamma && b->gamma ? ad_between_gammas(&ground, options->detail, distance)
                                    : ad_between_any(&ground, options->detail, distance));
@@ -47,8 +47,8 @@ static polya_status take_route(const ad_opinion *a, const ad_opinion *b,
 static polya_status measure(polya_value a, polya_value b, const polya_distance_options *options,
                             polya_distance *distance)
 {
-    AD_OWNED_OPINION first = {0};
-    AD_OWNED_OPINION second = {0};
+    AD_OWNED_OPINION first = {};
+    AD_OWNED_OPINION second = {};
     POLYA_TRY(ad_opinion_init(&first, a.object));
     POLYA_TRY(ad_opinion_init(&second, b.object));
     POLYA_TRY(levy_check_spaces(first.base, second.base));

@@ -8,11 +8,11 @@
 typedef struct ad_opinion {
     const polya_model *model;
     const polya_law *base;
-    polya_intensity *intensity; /* NULL if it comes from a latent mass */
-    polya_latent *mass;         /* or else NULL */
-    const polya_tally *seen;    /* NULL unless the measure is normalised, and so scaled here */
-    polya_tabulated *latent;    /* the law of x, on which all else depends; NULL if nothing does */
-    double only_x;              /* x, if there is no such law */
+    polya_intensity *intensity; /* nullptr if it comes from a latent mass */
+    polya_latent *mass;         /* or else nullptr */
+    const polya_tally *seen;    /* nullptr unless the measure is normalised, and so scaled here */
+    polya_tabulated *latent; /* the law of x, on which all else depends; nullptr if nothing does */
+    double only_x;           /* x, if there is no such law */
 
     /* Whether the jumps are generalised gamma, and gamma at the same rate on the fixed atoms. */
     bool gamma;
@@ -26,7 +26,7 @@ int ad_opinion_class(polya_value value);
 polya_status ad_opinion_init(ad_opinion *opinion, const polya_model *model);
 void ad_opinion_free(ad_opinion *opinion);
 
-#define AD_OWNED_OPINION __attribute__((cleanup(ad_opinion_free))) ad_opinion
+#define AD_OWNED_OPINION [[gnu::cleanup(ad_opinion_free)]] ad_opinion
 
 bool ad_has_atoms(const ad_opinion *opinion);
 

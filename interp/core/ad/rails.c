@@ -5,7 +5,7 @@
 #include "polya/special.h"
 
 /* Each base gives grid points at its quantiles, evenly spaced in normal scores. */
-#define LAST_SCORE 4.5
+constexpr double LAST_SCORE = 4.5;
 
 /* As far as the cap at 2 from an atom there are 8 to 32 steps: more, if the budget allows. */
 enum { FEWEST_STEPS = 8, MOST_STEPS = 32, STEP_BUDGET = 300 };
@@ -116,7 +116,7 @@ static void spread(const ad_rails *rails, const polya_law *base, double *shares)
         double after = 1;
         if (i + 1 < rails->count)
             after = polya_rule_apply(polya_gauss_legendre(3), cdf_of, (void *)base, cell[0],
-                                     cell[1], NULL) /
+                                     cell[1], nullptr) /
                     (cell[1] - cell[0]);
         shares[i] = after - before;
         before = after;

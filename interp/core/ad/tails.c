@@ -4,7 +4,7 @@
 #include "polya/sort.h"
 
 /* Leaves room for the tail itself, which grows almost like 1 / s. */
-#define LOWEST (-600.0)
+constexpr double LOWEST = -600.0;
 
 enum { PROBES = 3 }; /* for a change of sign, between two knots */
 

@@ -9,7 +9,7 @@ typedef struct ad_gamma {
     double sigma, mean;
 } ad_gamma;
 
-/* Where the tails last crossed, from which the next search starts. Starts as {0}. */
+/* Where the tails last crossed, from which the next search starts. Starts as {}. */
 typedef struct ad_crossings {
     double at[2];
 } ad_crossings;

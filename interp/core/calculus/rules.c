@@ -2,7 +2,6 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 #include "polya/calculus.h"
 
@@ -86,7 +85,7 @@ static void find_nodes(legendre_rule *found, size_t count)
         found->nodes[count - 1 - i] = x;
         found->weights[i] = found->weights[count - 1 - i] = 2 / ((1 - x) * (1 + x) * slope * slope);
     }
-    found->rule = (polya_rule){count, found->nodes, found->weights, NULL};
+    found->rule = (polya_rule){count, found->nodes, found->weights, nullptr};
 }
 
 const polya_rule *polya_gauss_legendre(size_t count)
@@ -94,7 +93,7 @@ const polya_rule *polya_gauss_legendre(size_t count)
     static legendre_rule rules[POLYA_MAX_NODES];
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (count < 1 || count > POLYA_MAX_NODES)
-        return NULL;
+        return nullptr;
     legendre_rule *found = &rules[count - 1];
     if (!found->ready) {
         pthread_mutex_lock(&lock);

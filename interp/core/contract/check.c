@@ -5,7 +5,7 @@
 #include "core/contract/convert.h"
 #include "polya/work.h"
 
-#define LARGEST_WHOLE 0x1p53
+constexpr double LARGEST_WHOLE = 0x1p53;
 
 typedef struct phrase {
     char text[400];
@@ -13,7 +13,7 @@ typedef struct phrase {
 
 static phrase allowed_by(const polya_param *param)
 {
-    phrase allowed = {0};
+    phrase allowed = {};
     FILE *out = fmemopen(allowed.text, sizeof allowed.text - 1, "w");
     if (out) {
         polya_describe_allowed(param, out);
@@ -164,7 +164,7 @@ static polya_status take_default(const polya_param *param, polya_value *checked)
         return POLYA_OK;
     }
     if (param->fields) {
-        const polya_status status = check_options(param, (polya_value){0}, checked);
+        const polya_status status = check_options(param, (polya_value){}, checked);
         if (status != POLYA_INVALID || !param->optional)
             return status;
         polya_value_clear(checked);
@@ -203,7 +203,7 @@ static polya_status check(const polya_param *param, polya_value given, polya_val
 
 polya_status polya_check(const polya_param *param, polya_value given, polya_value *checked)
 {
-    *checked = (polya_value){0};
+    *checked = (polya_value){};
     const polya_status status = check(param, given, checked);
     if (status != POLYA_OK)
         polya_value_clear(checked);
@@ -254,7 +254,7 @@ polya_status polya_check_fields(const polya_param *params, polya_value table, po
     POLYA_TRY(polya_check_names(params, table));
     for (size_t i = 0; params && params[i].name; i++) {
         const polya_value given =
-            table.object ? polya_table_get(table.object, params[i].name) : (polya_value){0};
+            table.object ? polya_table_get(table.object, params[i].name) : (polya_value){};
         POLYA_TRY(polya_check(&params[i], given, &checked[i]));
     }
     return POLYA_OK;

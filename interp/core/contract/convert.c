@@ -78,7 +78,8 @@ static polya_status fill_rows(const list *from, polya_matrix *matrix)
 /* A flat list is a list of scalars, so it makes one column. */
 static polya_status to_matrix(const list *from, polya_value *result)
 {
-    const polya_array *first = from->count ? polya_as(item_of(from, 0), &polya_array_type) : NULL;
+    const polya_array *first =
+        from->count ? polya_as(item_of(from, 0), &polya_array_type) : nullptr;
     polya_matrix *matrix = polya_matrix_new(from->count, first ? first->count : 1);
     POLYA_TRY(polya_give(result, matrix));
     return first ? fill_rows(from, matrix) : fill_numbers(from, matrix->values);
@@ -86,14 +87,14 @@ static polya_status to_matrix(const list *from, polya_value *result)
 
 static polya_status to_labels(const list *from, polya_value *result)
 {
-    POLYA_OWNED_DICTIONARY levels = {0};
-    polya_labels *labels = polya_labels_new(from->count, NULL);
+    POLYA_OWNED_DICTIONARY levels = {};
+    polya_labels *labels = polya_labels_new(from->count, nullptr);
     POLYA_TRY(polya_give(result, labels));
     for (size_t i = 0; i < from->count; i++) {
         POLYA_TRY(polya_poll_every(i, from->count));
         polya_value item = item_of(from, i);
         if (polya_is_number(item) && isnan(item.number))
-            item = (polya_value){0};
+            item = (polya_value){};
         else if (!polya_is_number(item) && !polya_string(item))
             return misfit(from, i, "a string or a number");
         POLYA_TRY(polya_dictionary_add(&levels, item, &labels->codes[i]));

@@ -7,7 +7,7 @@ enum { MOST_NAMES = 32 };
 
 static const polya_metric *choose(polya_value a, polya_value b, const char *name)
 {
-    const polya_metric *best = NULL;
+    const polya_metric *best = nullptr;
     for (const polya_registered *entry = polya_first_registered(); entry; entry = entry->next)
         for (size_t i = 0; i < entry->metric_count; i++) {
             const polya_metric *metric = &entry->metrics[i];
@@ -21,8 +21,8 @@ static const polya_metric *choose(polya_value a, polya_value b, const char *name
 
 const char *polya_default_metric(polya_value a, polya_value b)
 {
-    const polya_metric *metric = choose(a, b, NULL);
-    return metric ? metric->name : NULL;
+    const polya_metric *metric = choose(a, b, nullptr);
+    return metric ? metric->name : nullptr;
 }
 
 static size_t applicable_names(polya_value a, polya_value b, const char **names)

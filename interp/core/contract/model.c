@@ -10,7 +10,7 @@
 polya_model *polya_model_is(polya_value value, const polya_family *family)
 {
     polya_model *model = polya_as(value, &polya_model_type);
-    return model && model->family->name == family->name ? model : NULL;
+    return model && model->family->name == family->name ? model : nullptr;
 }
 
 bool polya_implements(const void *object, const char *interface_name)
@@ -108,7 +108,7 @@ polya_status polya_model_new(const polya_family *family, const polya_value *para
 polya_status polya_model_from_fields(const polya_family *family, polya_value fields,
                                      polya_model **model)
 {
-    polya_value params[POLYA_MAX_PARAMS] = {0};
+    polya_value params[POLYA_MAX_PARAMS] = {};
     POLYA_TRY(polya_check_names(family->params, fields));
     for (size_t i = 0; fields.object && i < polya_param_count(family->params); i++)
         params[i] = polya_table_get(fields.object, family->params[i].name);
@@ -137,7 +137,7 @@ polya_status polya_model_clone(const polya_model *model, polya_model **copy)
 polya_value polya_model_param(const polya_model *model, const char *name)
 {
     const int index = polya_param_index(model->family->params, name);
-    return index < 0 ? (polya_value){0} : model->params[index];
+    return index < 0 ? (polya_value){} : model->params[index];
 }
 
 polya_status polya_model_with(const polya_model *model, const char *name, polya_value value,
@@ -201,7 +201,7 @@ static polya_status summarize(const polya_family *family, const polya_value *dat
 
 polya_status polya_model_observe(polya_model *model, const polya_value *data)
 {
-    batch seen = {0};
+    batch seen = {};
     POLYA_TRY(polya_model_require(model, model->family->observe, "learn from data"));
     POLYA_TRY(summarize(model->family, data, &seen));
     if (model->n + seen.n > POLYA_MAX_OBSERVATIONS)
@@ -226,7 +226,7 @@ polya_status polya_model_carry(polya_model *prior, const polya_model *posterior)
 
 polya_status polya_model_log_evidence(const polya_model *model, polya_estimate *evidence)
 {
-    *evidence = (polya_estimate){0};
+    *evidence = (polya_estimate){};
     POLYA_TRY(polya_model_require(model, model->family->log_evidence, "give an evidence"));
     return model->n > 0 ? model->family->log_evidence(model, evidence) : POLYA_OK;
 }

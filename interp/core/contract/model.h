@@ -5,7 +5,7 @@
 #include "polya/model.h"
 
 /* Counts are doubles, which stay exact up to 9e15. */
-#define POLYA_MAX_OBSERVATIONS 1e15
+constexpr double POLYA_MAX_OBSERVATIONS = 1e15;
 enum { POLYA_MAX_NESTING = 200 };
 
 bool polya_implements(const void *object, const char *interface_name);

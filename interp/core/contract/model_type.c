@@ -63,7 +63,7 @@ static const polya_param saved[] = {
     [NOTE] = {"note", .accepts = POLYA_TEXT, .optional = true},
     [VERSION] = {"version", .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(0, UINT32_MAX)},
     [STATE] = {"state", .accepts = POLYA_TABLE},
-    {0},
+    {},
 };
 
 static polya_status write_state(const polya_model *model, polya_value *table)
@@ -71,7 +71,7 @@ static polya_status write_state(const polya_model *model, polya_value *table)
     const polya_family *family = model->family;
     if (!family->write && model->n > 0)
         return POLYA_FAIL(POLYA_UNDEFINED, "the plugin of %s cannot write its state", family->name);
-    polya_value fields[POLYA_MAX_PARAMS] = {0};
+    polya_value fields[POLYA_MAX_PARAMS] = {};
     polya_status status = family->write ? family->write(model, fields) : POLYA_OK;
     if (status == POLYA_OK)
         status = polya_name_values(family->state, fields, table);
@@ -102,7 +102,7 @@ static polya_status read_state(polya_model *model, polya_value table, uint32_t v
                           family->name, version, family->state_version);
     if (!family->read && model->n > 0)
         return POLYA_FAIL(POLYA_INVALID, "the plugin of %s cannot read a state", family->name);
-    polya_value fields[POLYA_MAX_PARAMS] = {0};
+    polya_value fields[POLYA_MAX_PARAMS] = {};
     polya_status status = polya_check_fields(family->state, table, fields);
     if (status == POLYA_OK && family->read)
         status = family->read(model, fields, version);
@@ -110,7 +110,7 @@ static polya_status read_state(polya_model *model, polya_value table, uint32_t v
     return status;
 }
 
-static polya_status read_model(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_model(const polya_value *fields, uint32_t, polya_value *result)
 {
     const polya_family *family = polya_find_family(polya_string(fields[FAMILY]));
     if (!family)

@@ -113,7 +113,7 @@ static bool same_letter(char a, char b)
 static size_t count_slips(const char *a, const char *b)
 {
     const size_t rows = strnlen(a, LONGEST_NAME), columns = strnlen(b, LONGEST_NAME);
-    size_t slips[LONGEST_NAME + 1][LONGEST_NAME + 1] = {0};
+    size_t slips[LONGEST_NAME + 1][LONGEST_NAME + 1] = {};
     for (size_t i = 0; i <= rows; i++)
         for (size_t j = 0; j <= columns; j++) {
             size_t best = i + j;
@@ -131,7 +131,7 @@ static size_t count_slips(const char *a, const char *b)
 const char *polya_nearest_name(const char *name, const char *const *candidates, size_t count)
 {
     const size_t length = strlen(name), forgiven = (length + 1) / 3;
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t fewest = forgiven + 1;
     for (size_t i = 0; i < count; i++) {
         const bool begins_it = length >= 3 && strncmp(name, candidates[i], length) == 0;

@@ -50,7 +50,7 @@ static polya_status add_noise(comparison *job, const polya_model *model, polya_v
 {
     double squares = 0;
     for (size_t batch = 1; batch <= POLYA_BATCHES; batch++) {
-        POLYA_OWNED_VALUE rest = {0};
+        POLYA_OWNED_VALUE rest = {};
         polya_distance shift;
         POLYA_TRY(predict_without(model, at, batch, &rest));
         POLYA_TRY(polya_measure_distance(law, rest, &job->ground, &shift));
@@ -63,8 +63,8 @@ static polya_status add_noise(comparison *job, const polya_model *model, polya_v
 /* By the triangle inequality, the distance is off by at most the sum of the two laws' errors. */
 static polya_status add_distance_at(comparison *job, polya_value at, bool probe)
 {
-    POLYA_OWNED_VALUE first = {0};
-    POLYA_OWNED_VALUE second = {0};
+    POLYA_OWNED_VALUE first = {};
+    POLYA_OWNED_VALUE second = {};
     POLYA_TRY(polya_model_predict(job->models[0], at, &first));
     POLYA_TRY(polya_model_predict(job->models[1], at, &second));
     polya_distance here;
@@ -116,12 +116,12 @@ static polya_status one_input(polya_value inputs, size_t index, polya_value *inp
 
 static polya_status add_over_inputs(comparison *job, polya_value at, size_t *count)
 {
-    POLYA_OWNED_VALUE inputs = {0};
+    POLYA_OWNED_VALUE inputs = {};
     POLYA_TRY(polya_distance_inputs(job->models[0], job->models[1], at, &inputs));
     *count = polya_sequence_of(inputs)->count(inputs.object);
     const size_t step = (*count + MOST_PROBES - 1) / MOST_PROBES;
     for (size_t i = 0; i < *count; i++) {
-        POLYA_OWNED_VALUE input = {0};
+        POLYA_OWNED_VALUE input = {};
         POLYA_TRY(polya_poll((double)i, (double)*count));
         POLYA_TRY(one_input(inputs, i, &input));
         POLYA_TRY(add_distance_at(job, input, i % step == step / 2));

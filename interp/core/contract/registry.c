@@ -23,12 +23,12 @@ static const polya_family *family_in(const polya_registered *entry, const char *
     for (size_t i = 0; i < entry->family_count; i++)
         if (entry->families[i].name == name || strcmp(entry->families[i].name, name) == 0)
             return &entry->families[i];
-    return NULL;
+    return nullptr;
 }
 
 const polya_family *polya_find_family(const char *name)
 {
-    const polya_family *family = NULL;
+    const polya_family *family = nullptr;
     for (const polya_registered *entry = first; entry && !family; entry = entry->next)
         family = family_in(entry, name);
     return family;
@@ -40,7 +40,7 @@ const polya_type *polya_find_type(const char *name)
         for (const polya_type *const *type = entry->plugin.types; *type; type++)
             if (strcmp((*type)->name, name) == 0)
                 return *type;
-    return NULL;
+    return nullptr;
 }
 
 static polya_status check_abi(const void *descriptor, const char *what)
@@ -53,7 +53,7 @@ static polya_status check_abi(const void *descriptor, const char *what)
                       what, abi->major, POLYA_ABI_MAJOR);
 }
 
-/* Slots that an older descriptor lacks are NULL; those of a newer one are not seen. */
+/* Slots that an older descriptor lacks are nullptr; those of a newer one are not seen. */
 static polya_status adopt(void *copy, size_t size, const void *descriptor, const char *what)
 {
     POLYA_TRY(check_abi(descriptor, what));
@@ -95,7 +95,7 @@ static const char *missing_slot(const polya_family *family)
         return "footing";
     if (family->write && !family->read)
         return "read";
-    return family->write && !family->state ? "state" : NULL;
+    return family->write && !family->state ? "state" : nullptr;
 }
 
 static polya_status derive_slots(polya_family *family)
@@ -155,11 +155,11 @@ static polya_status check_type(const polya_type *type)
 
 static void fill_absent_lists(polya_plugin *plugin)
 {
-    static const polya_family *const no_families[] = {NULL};
-    static const polya_type *const no_types[] = {NULL};
-    static const polya_metric *const no_metrics[] = {NULL};
-    static const polya_function no_functions[] = {{0}};
-    static const polya_extension no_extensions[] = {{0}};
+    static const polya_family *const no_families[] = {nullptr};
+    static const polya_type *const no_types[] = {nullptr};
+    static const polya_metric *const no_metrics[] = {nullptr};
+    static const polya_function no_functions[] = {{}};
+    static const polya_extension no_extensions[] = {{}};
     plugin->families = plugin->families ? plugin->families : no_families;
     plugin->types = plugin->types ? plugin->types : no_types;
     plugin->metrics = plugin->metrics ? plugin->metrics : no_metrics;

@@ -4,7 +4,7 @@
 
 #include "polya/plugin.h"
 
-/* A plugin as the host keeps it: full-size descriptors, derived slots filled, no list NULL. */
+/* A plugin as the host keeps it: full-size descriptors, derived slots filled, no list nullptr. */
 typedef struct polya_registered {
     const polya_plugin *declared;
     polya_plugin plugin;

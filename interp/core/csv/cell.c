@@ -73,7 +73,7 @@ static double convert_slowly(const char *start, long digits, long exponent)
         if (is_digit(*start))
             plain[length++] = *start;
     snprintf(plain + digits, sizeof plain - (size_t)digits, "e%ld", exponent);
-    return strtod(plain, NULL);
+    return strtod(plain, nullptr);
 }
 
 /*
@@ -179,8 +179,9 @@ bool cell_is_missing(const char *cell, const polya_table *markers, bool among_nu
     /* In lower case some of these are words, and so are missing only among numbers. */
     static const char *const usual[] = {"NA",    "N/A",     "n/a",     "NaN",   "NULL",
                                         "#N/A",  "#DIV/0!", "#VALUE!", "#REF!", "#NAME?",
-                                        "#NUM!", "#NULL!",  "<NA>",    NULL};
-    static const char *const numeric[] = {"-", ".", "?", "-nan", "none", "\u2013", "\u2014", NULL};
+                                        "#NUM!", "#NULL!",  "<NA>",    nullptr};
+    static const char *const numeric[] = {"-",    ".",      "?",      "-nan",
+                                          "none", "\u2013", "\u2014", nullptr};
     if (cell[0] == '\0')
         return true;
     if (!markers)
@@ -223,7 +224,7 @@ bool cell_needs_guard(const char *text)
     double number;
     size_t trimmed = strlen(text);
     cell_trim(text, &trimmed);
-    return cell_is_missing(text, NULL, true) || strchr("=+-@`\r\n", text[0]) ||
+    return cell_is_missing(text, nullptr, true) || strchr("=+-@`\r\n", text[0]) ||
            trimmed < strlen(text) || strstr(text, NO_BREAK_SPACE) ||
            polya_cell_number(text, '.', &number) || polya_cell_number(text, ',', &number);
 }

@@ -2,8 +2,6 @@
 #ifndef POLYA_CORE_CSV_CELL_H
 #define POLYA_CORE_CSV_CELL_H
 
-#include <stdbool.h>
-
 #include "polya/data.h"
 
 #define NO_BREAK_SPACE "\u00a0"

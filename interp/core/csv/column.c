@@ -104,7 +104,7 @@ static polya_status add_with_plain_spaces(polya_dictionary *levels, const char *
 static polya_status clean_levels(const polya_dictionary *raw, const polya_table *markers,
                                  uint32_t *renumbered, polya_table **levels)
 {
-    POLYA_OWNED_DICTIONARY clean = {0};
+    POLYA_OWNED_DICTIONARY clean = {};
     bool any_missing = false;
     for (size_t i = 0; i < raw->count; i++) {
         const char *cell = polya_string(raw->keys[i]), *text = cell_unguarded(cell);
@@ -129,7 +129,7 @@ static polya_status clean_levels(const polya_dictionary *raw, const polya_table 
 static polya_status make_labels(const char *const *cells, size_t count, const polya_table *markers,
                                 polya_value *column)
 {
-    POLYA_OWNED_DICTIONARY raw = {0};
+    POLYA_OWNED_DICTIONARY raw = {};
     POLYA_SCRATCH uint32_t *codes = polya_alloc(count, sizeof *codes);
     POLYA_NEED(codes);
     for (size_t i = 0; i < count; i++) {
@@ -138,7 +138,7 @@ static polya_status make_labels(const char *const *cells, size_t count, const po
         POLYA_TRY(polya_dictionary_add_text(&raw, cells[i], strlen(cells[i]), &codes[i]));
     }
     POLYA_SCRATCH uint32_t *renumbered = polya_alloc(raw.count, sizeof *renumbered);
-    POLYA_OWNED polya_table *levels = NULL;
+    POLYA_OWNED polya_table *levels = nullptr;
     POLYA_NEED(renumbered);
     POLYA_TRY(clean_levels(&raw, markers, renumbered, &levels));
     polya_labels *labels = polya_labels_new(count, levels);

@@ -30,7 +30,7 @@ static polya_status convert(csv_text *text, const char *encoding)
 {
     size_t length = 0;
     uint8_t *converted = u8_conv_from_encoding(encoding, iconveh_error, text->bytes, text->length,
-                                               NULL, NULL, &length);
+                                               nullptr, nullptr, &length);
     if (!converted)
         return POLYA_FAIL(POLYA_INVALID, "it cannot be read in the encoding '%s'", encoding);
     return adopt(text, converted, length);
@@ -86,14 +86,14 @@ static polya_status check_and_compose(csv_text *text)
     if (largest < FIRST_COMBINING)
         return POLYA_OK;
     size_t length = 0;
-    uint8_t *composed = u8_normalize(UNINORM_NFC, bytes, text->length, NULL, &length);
+    uint8_t *composed = u8_normalize(UNINORM_NFC, bytes, text->length, nullptr, &length);
     return composed ? adopt(text, composed, length) : POLYA_FAIL(POLYA_NO_MEMORY, "out of memory");
 }
 
 polya_status csv_decode(const char *bytes, size_t length, const char *encoding, csv_text *text)
 {
     const size_t mark = strlen(BYTE_ORDER_MARK);
-    *text = (csv_text){bytes, length, 1, NULL};
+    *text = (csv_text){bytes, length, 1, nullptr};
     if (encoding && length > 0)
         POLYA_TRY(convert(text, encoding));
     if (text->length >= mark && memcmp(text->bytes, BYTE_ORDER_MARK, mark) == 0) {

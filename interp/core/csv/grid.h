@@ -23,7 +23,7 @@ typedef struct csv_row {
     bool after_gap;  /* a blank row came before */
 } csv_row;
 
-/* The rows that are not blank. Starts as {0}. */
+/* The rows that are not blank. Starts as {}. */
 typedef struct csv_grid {
     csv_row *rows;
     size_t count;
@@ -34,7 +34,7 @@ typedef enum csv_quoting { QUOTES_STRICT, QUOTES_LENIENT, QUOTES_IGNORED } csv_q
 
 polya_status csv_split(csv_text text, char separator, csv_quoting quoting, csv_grid *grid);
 void csv_grid_free(csv_grid *grid);
-#define CSV_OWNED_GRID __attribute__((cleanup(csv_grid_free))) csv_grid
+#define CSV_OWNED_GRID [[gnu::cleanup(csv_grid_free)]] csv_grid
 
 /* "" beyond the row's end. */
 const char *csv_cell(const csv_row *row, size_t column);
@@ -49,7 +49,7 @@ polya_status csv_choose_separator(csv_text text, csv_options *options);
 
 /* Where the table lies in the grid. */
 typedef struct csv_layout {
-    const csv_row *header; /* NULL if there is none */
+    const csv_row *header; /* nullptr if there is none */
     bool doubtful;         /* the header could be data */
     csv_row *rows;
     size_t count, width;

@@ -6,7 +6,7 @@
 #include "core/csv/cell.h"
 #include "core/csv/grid.h"
 
-#define MAX_BYTES 4e9 /* so that lines and widths fit in 32 bits */
+constexpr double MAX_BYTES = 4e9; /* so that lines and widths fit in 32 bits */
 
 static void skip_line(csv_text *text)
 {
@@ -96,7 +96,7 @@ static polya_status add_lines(const csv_layout *layout, polya_table *table)
 
 static polya_status read_text(csv_text text, csv_options options, polya_value *result)
 {
-    CSV_OWNED_GRID grid = {0};
+    CSV_OWNED_GRID grid = {};
     csv_layout layout;
     skip_top(&text, &options);
     if (!options.separator)

@@ -9,7 +9,7 @@ static csv_text first_lines(csv_text text)
     const char *end = text.bytes;
     for (size_t line = 0; end && line < CSV_SAMPLE_ROWS; line++) {
         end = memchr(end, '\n', text.length - (size_t)(end - text.bytes));
-        end = end ? end + 1 : NULL;
+        end = end ? end + 1 : nullptr;
     }
     text.length = end ? (size_t)(end - text.bytes) : text.length;
     return text;
@@ -18,7 +18,7 @@ static csv_text first_lines(csv_text text)
 /* The number of rows that agree on a width above 1. */
 static polya_status score(csv_text sample, char separator, csv_quoting quoting, size_t *votes)
 {
-    CSV_OWNED_GRID grid = {0};
+    CSV_OWNED_GRID grid = {};
     POLYA_TRY(csv_split(sample, separator, quoting, &grid));
     if (csv_usual_width(grid.rows, grid.count, votes) < 2)
         *votes = 0;
@@ -28,15 +28,15 @@ static polya_status score(csv_text sample, char separator, csv_quoting quoting, 
 /* Under a name without a comma, lines such as 2,5 are one column with a decimal comma. */
 static polya_status has_decimal_commas(csv_text sample, csv_options *options)
 {
-    CSV_OWNED_GRID lines = {0};
+    CSV_OWNED_GRID lines = {};
     POLYA_TRY(csv_split(sample, '\n', QUOTES_IGNORED, &lines));
     size_t numbers = 0, with_comma = 0;
-    const csv_row *example = NULL, *name = NULL;
+    const csv_row *example = nullptr, *name = nullptr;
     for (const csv_row *row = lines.rows; row < lines.rows + lines.count; row++) {
         double number;
         if (polya_cell_number(row->cells, ',', &number)) {
             numbers++;
-            with_comma += strchr(row->cells, ',') != NULL;
+            with_comma += strchr(row->cells, ',') != nullptr;
             example = example || !strchr(row->cells, ',') ? example : row;
         } else if (numbers == 0) {
             name = row;
@@ -44,7 +44,7 @@ static polya_status has_decimal_commas(csv_text sample, csv_options *options)
             return POLYA_OK;
         }
     }
-    if (!example || (name ? strchr(name->cells, ',') != NULL : with_comma == numbers))
+    if (!example || (name ? strchr(name->cells, ',') != nullptr : with_comma == numbers))
         return POLYA_OK;
     if (name && with_comma == numbers && strchr(name->cells, ' '))
         return POLYA_FAIL(POLYA_INVALID,

@@ -62,9 +62,8 @@ static bool row_is_blank(const piece *self)
     return row->width == 1 && row->cells[0] == '`' && strncmp(row->cells, "```", 3) == 0;
 }
 
-static void on_row(int end, void *context)
+static void on_row(int, void *context)
 {
-    (void)end;
     piece *self = context;
     const bool blank = row_is_blank(self);
     if (!blank)

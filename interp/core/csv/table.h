@@ -6,7 +6,7 @@
 
 typedef enum csv_header { CSV_HEADER_UNKNOWN, CSV_HEADER_YES, CSV_HEADER_NO } csv_header;
 
-/* {0} decides everything from the text. */
+/* {} decides everything from the text. */
 typedef struct csv_options {
     char separator; /* '\n' makes each line one cell */
     char decimal;
@@ -15,8 +15,8 @@ typedef struct csv_options {
     bool all_text;
     size_t skip;                /* lines to pass over at the top */
     size_t max_rows;            /* 0 for all */
-    const char *encoding;       /* NULL for UTF-8 */
-    const polya_table *missing; /* the texts that mark a missing value, or NULL for the usual */
+    const char *encoding;       /* nullptr for UTF-8 */
+    const polya_table *missing; /* the texts that mark a missing value, or nullptr for the usual */
 } csv_options;
 
 /*

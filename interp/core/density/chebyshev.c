@@ -12,7 +12,7 @@ static double halved_at_ends(int index)
     return index == 0 || index == CHEBYSHEV_DEGREE ? 0.5 : 1;
 }
 
-__attribute__((constructor)) static void prepare(void)
+[[gnu::constructor]] static void prepare(void)
 {
     double cosines[2 * CHEBYSHEV_DEGREE];
     for (int i = 0; i < 2 * CHEBYSHEV_DEGREE; i++)

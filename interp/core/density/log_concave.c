@@ -6,7 +6,7 @@
 
 enum { MAX_STEPS = 2200 }; /* enough to double or halve across all doubles */
 
-static const double GOLDEN_CUT = 0.3819660112501051;
+constexpr double GOLDEN_CUT = 0.3819660112501051;
 
 density_fall log_concave_fall(const polya_log_concave *density, double log_peak, double step,
                               double least, double most)

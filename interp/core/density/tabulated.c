@@ -9,10 +9,11 @@
 enum { MAX_PANELS = 2000, MAX_NEWTON_STEPS = 200 };
 
 /* The table ends where the log density has fallen this far. */
-static const double LEAST_DROP = 40, MOST_DROP = 60;
+constexpr double LEAST_DROP = 40;
+constexpr double MOST_DROP = 60;
 /* The widest panel among lesser modes. */
-static const double MODE_SPACING = 1;
-static const double TOLERANCE = 1e-12;
+constexpr double MODE_SPACING = 1;
+constexpr double TOLERANCE = 1e-12;
 
 static void destroy(void *object)
 {

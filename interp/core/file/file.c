@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,7 +37,7 @@ static polya_status read_stream(FILE *in, const char *path, char **bytes, size_t
 
 polya_status polya_read_file(const char *path, char **bytes, size_t *length)
 {
-    *bytes = NULL;
+    *bytes = nullptr;
     *length = 0;
     if (strcmp(path, "-") == 0) {
         clearerr(stdin);
@@ -69,7 +68,7 @@ static FILE *open_draft(const char *target, char draft[PATH_MAX])
     for (unsigned attempt = 0;; attempt++) {
         if (snprintf(draft, PATH_MAX, "%s.%d-%u.part", target, getpid(), attempt) >= PATH_MAX) {
             errno = ENAMETOOLONG;
-            return NULL;
+            return nullptr;
         }
         FILE *out = fopen(draft, "wbxe");
         if (out || errno != EEXIST)
@@ -77,13 +76,13 @@ static FILE *open_draft(const char *target, char draft[PATH_MAX])
     }
 }
 
-/* `old` describes the file that is there, or is NULL. */
+/* `old` describes the file that is there, or is nullptr. */
 static polya_status replace(const char *path, const struct stat *old, polya_writer *write,
                             void *context)
 {
     char resolved[PATH_MAX], draft[PATH_MAX];
     const char *target = old && realpath(path, resolved) ? resolved : path;
-    FILE *out = old && access(target, W_OK) != 0 ? NULL : open_draft(target, draft);
+    FILE *out = old && access(target, W_OK) != 0 ? nullptr : open_draft(target, draft);
     if (!out)
         return cannot("write", path);
     if (old)
@@ -105,7 +104,7 @@ polya_status polya_write_file(const char *path, polya_writer *write, void *conte
     if (strcmp(path, "-") == 0)
         return write_stream(stdout, path, write, context);
     if (stat(path, &old) != 0)
-        return replace(path, NULL, write, context);
+        return replace(path, nullptr, write, context);
     if (S_ISREG(old.st_mode))
         return replace(path, &old, write, context);
     FILE *out = fopen(path, "wbe"); /* a device or a pipe cannot be replaced */

@@ -27,7 +27,7 @@ size_t polya_model_coordinates(const polya_model *model, double *values)
     size_t count = 0;
     for (size_t i = 0; params && params[i].name; i++)
         if (is_fitted(model, i))
-            count += numbers_in(model->params[i], values ? values + count : NULL);
+            count += numbers_in(model->params[i], values ? values + count : nullptr);
     return count;
 }
 
@@ -80,14 +80,14 @@ static bool is_among(const char *name, const polya_table *names)
     return false;
 }
 
-/* The first free coordinate with this name, or NULL. */
+/* The first free coordinate with this name, or nullptr. */
 static polya_coordinate *find_free(polya_coordinate *from, const polya_coordinate *end,
                                    const char *name)
 {
     for (; from < end; from++)
         if (!from->fixed && strcmp(from->owner->family->params[from->param].name, name) == 0)
             return from;
-    return NULL;
+    return nullptr;
 }
 
 /* Fixes what the family says that the evidence cannot tell; `last` is its last parameter's. */
@@ -116,7 +116,7 @@ static polya_coordinate *locate(const polya_model *model, const polya_table *fix
         if (polya_as(model->params[i], &polya_model_type))
             next = locate(model->params[i].object, fixed, is_fixed, next);
         else
-            for (size_t left = numbers_in(model->params[i], NULL); left > 0; left--)
+            for (size_t left = numbers_in(model->params[i], nullptr); left > 0; left--)
                 *next++ = (polya_coordinate){model, i, is_fixed};
     }
     fix_redundant(model->family, first, last, next);
@@ -150,7 +150,7 @@ static void list_names(const polya_model *model, name_list *list)
 polya_status polya_locate_coordinates(const polya_model *model, const polya_table *fixed,
                                       polya_coordinate *coordinates)
 {
-    name_list list = {0};
+    name_list list = {};
     list_names(model, &list);
     if (fixed && fixed->field_count > 0)
         return POLYA_FAIL(POLYA_INVALID, "fixed must be a list of names, as in {\"sigma\"}");

@@ -10,7 +10,8 @@ typedef struct polya_coordinate {
     bool fixed; /* its name is among those fixed, or that of a parameter around it is */
 } polya_coordinate;
 
-/* Fills in one for each number of polya_model_coordinates. `fixed` is NULL or a table of names. */
+/* Fills in one for each number of polya_model_coordinates. `fixed` is nullptr or a table of names.
+ */
 polya_status polya_locate_coordinates(const polya_model *model, const polya_table *fixed,
                                       polya_coordinate *coordinates);
 

@@ -27,7 +27,7 @@ static void keep_leaders(ranking *starts)
 static polya_status rank(const polya_fit_problem *problem, const polya_model *shape,
                          const double *values, ranking *starts)
 {
-    POLYA_OWNED polya_model *model = NULL;
+    POLYA_OWNED polya_model *model = nullptr;
     polya_estimate evidence;
     POLYA_TRY(polya_model_at(shape, values, &model));
     POLYA_TRY(polya_fit_inform(problem, starts->candidates[0].posterior, model, &evidence));
@@ -42,7 +42,7 @@ static polya_status rank(const polya_fit_problem *problem, const polya_model *sh
 /* The family's suggestion, with the prior's values where the user has fixed them. */
 static polya_status adopt_start(const polya_space *space, const polya_model *start, double *values)
 {
-    if (polya_model_coordinates(start, NULL) != space->coordinate_count)
+    if (polya_model_coordinates(start, nullptr) != space->coordinate_count)
         return POLYA_FAIL(POLYA_INVALID, "%s suggested a start of another shape",
                           start->family->name);
     polya_model_coordinates(start, values);
@@ -60,7 +60,7 @@ static bool ends_the_fit(polya_status status)
 /* Lets a family refuse a search that is too large before any of it is done. */
 static bool is_refused(const polya_fit_problem *problem, const polya_model *prior)
 {
-    POLYA_OWNED polya_model *start = NULL;
+    POLYA_OWNED polya_model *start = nullptr;
     return prior->family->start(prior, problem->data, 0, &start) == POLYA_LIMIT;
 }
 
@@ -77,7 +77,7 @@ static polya_status rank_starts(const polya_fit_problem *problem, const polya_mo
     polya_status status = own;
     for (size_t attempt = 0; suggests && attempt < MOST_STARTS && !ends_the_fit(status);
          attempt++) {
-        POLYA_OWNED polya_model *start = NULL;
+        POLYA_OWNED polya_model *start = nullptr;
         double values[POLYA_MAX_AXES];
         POLYA_TRY(prior->family->start(prior, problem->data, attempt, &start));
         if (!start)
@@ -102,7 +102,7 @@ static polya_status check_data(const polya_model *informed, bool has_free_number
 static polya_status search_from_best(const polya_fit_problem *problem, ranking *starts,
                                      polya_model **posterior)
 {
-    const polya_candidate *best = NULL;
+    const polya_candidate *best = nullptr;
     polya_status status = POLYA_OK;
     for (size_t i = 0; i < starts->count; i++) {
         polya_candidate *candidate = &starts->candidates[i];
@@ -127,7 +127,7 @@ polya_status polya_model_fit(const polya_model *prior, const polya_value *data,
     POLYA_NEED(space);
     POLYA_TRY(polya_space_around(prior, fixed, space));
     const polya_fit_problem problem = {data, fixed};
-    __attribute__((cleanup(release_ranking))) ranking starts = {0};
+    [[gnu::cleanup(release_ranking)]] ranking starts = {};
     POLYA_TRY(rank_starts(&problem, prior, space, &starts));
     starts.candidates[0].posterior->fitted = space->axis_count;
     POLYA_TRY(check_data(starts.candidates[0].posterior, space->axis_count > 0));

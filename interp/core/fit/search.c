@@ -70,7 +70,7 @@ static void release_candidate(polya_candidate *candidate)
     polya_release(candidate->posterior);
 }
 
-#define OWNED_CANDIDATE __attribute__((cleanup(release_candidate))) polya_candidate
+#define OWNED_CANDIDATE [[gnu::cleanup(release_candidate)]] polya_candidate
 
 static bool is_at_best(const search *state, const double *position)
 {
@@ -80,7 +80,7 @@ static bool is_at_best(const search *state, const double *position)
 static polya_status evaluate(search *state, const double *position, double *evidence,
                              double *gradient)
 {
-    OWNED_CANDIDATE tried = {0};
+    OWNED_CANDIDATE tried = {};
     if (is_at_best(state, position))
         tried = (polya_candidate){polya_retain(state->best->posterior), state->best->evidence};
     else
@@ -90,7 +90,7 @@ static polya_status evaluate(search *state, const double *position, double *evid
     *evidence = tried.evidence.value;
     if (!gradient)
         return POLYA_OK;
-    double by_values[POLYA_MAX_AXES] = {0};
+    double by_values[POLYA_MAX_AXES] = {};
     POLYA_TRY(tried.posterior->family->gradient(tried.posterior, by_values));
     polya_space_pull_back(&state->space, position, by_values, gradient);
     return POLYA_OK;
@@ -135,7 +135,7 @@ static double objective_in_steps(unsigned axes, const double *steps, double *gra
         memset(gradient, 0, axes * sizeof *gradient);
         return best;
     }
-    double position[POLYA_MAX_AXES] = {0};
+    double position[POLYA_MAX_AXES] = {};
     for (unsigned j = 0; j < axes; j++)
         position[j] = steps[j] * state->steps[j];
     const double value = objective(axes, position, gradient, context);
@@ -188,7 +188,7 @@ static void gauge_step(search *state, size_t axis)
         memcpy(position, state->position, sizeof position);
         position[axis] += position[axis] + *step <= state->space.high[axis] ? *step : -*step;
         position[axis] = fmax(position[axis], state->space.low[axis]);
-        const double drop = best - objective(0, position, NULL, state);
+        const double drop = best - objective(0, position, nullptr, state);
         if (drop < 4 * noticeable)
             return;
         *step *= exp2(round(log2(fmax(noticeable / drop, 1e-12)) / 2));
@@ -231,7 +231,7 @@ static polya_status climb(search *state)
 
 static polya_status estimate_evidence(void *context, const double *position, polya_estimate *height)
 {
-    OWNED_CANDIDATE tried = {0};
+    OWNED_CANDIDATE tried = {};
     const polya_status status = try_position(context, position, &tried);
     *height = status == POLYA_OK ? tried.evidence : (polya_estimate){-INFINITY};
     return is_fatal(status) ? status : POLYA_OK;
@@ -244,7 +244,7 @@ static polya_status climb_through_noise(search *state)
     const surface_problem problem = {space->axis_count, space->low, space->high,
                                      estimate_evidence, state,      polya_rng_default()};
     bool converged;
-    OWNED_CANDIDATE summit = {0};
+    OWNED_CANDIDATE summit = {};
     POLYA_TRY(surface_climb(&problem, state->position, &converged));
     POLYA_TRY(try_position(state, state->position, &summit));
     keep(state, state->position, &summit);
@@ -257,7 +257,7 @@ static polya_status try_end(search *state, size_t axis, double end)
     double position[POLYA_MAX_AXES];
     memcpy(position, state->position, sizeof position);
     position[axis] = end;
-    OWNED_CANDIDATE tried = {0};
+    OWNED_CANDIDATE tried = {};
     const polya_status status = try_position(state, position, &tried);
     if (status == POLYA_OK &&
         tried.evidence.value >= state->best->evidence.value - negligible(state))

@@ -14,7 +14,8 @@ typedef struct polya_candidate {
     polya_estimate evidence;
 } polya_candidate;
 
-/* Gives a prior the data: those of `informed` if that is not NULL and the family can carry them. */
+/* Gives a prior the data: those of `informed` if that is not nullptr and the family can carry them.
+ */
 polya_status polya_fit_inform(const polya_fit_problem *problem, const polya_model *informed,
                               polya_model *prior, polya_estimate *evidence);
 

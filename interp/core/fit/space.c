@@ -2,11 +2,12 @@
 #include "core/fit/space.h"
 
 /* A scale parameter may move by a factor of e^25 from its start; a location by 10^6 units. */
-static const double LOG_REACH = 25, LINEAR_REACH = 1e6;
+constexpr double LOG_REACH = 25;
+constexpr double LINEAR_REACH = 1e6;
 /* A range wider than this is searched in logarithms. */
-static const double WIDE = 100;
+constexpr double WIDE = 100;
 /* How far inside an open end, as a share of the range, the search stays. */
-static const double MARGIN = 1e-9;
+constexpr double MARGIN = 1e-9;
 
 static const polya_param *param_of(const polya_coordinate *coordinate)
 {
@@ -99,7 +100,7 @@ static void add_axis(polya_space *space, size_t coordinate)
 polya_status polya_space_around(const polya_model *model, const polya_table *fixed,
                                 polya_space *space)
 {
-    *space = (polya_space){.coordinate_count = polya_model_coordinates(model, NULL)};
+    *space = (polya_space){.coordinate_count = polya_model_coordinates(model, nullptr)};
     if (space->coordinate_count > POLYA_MAX_AXES)
         return POLYA_FAIL(POLYA_LIMIT, "the model has %zu numbers to fit, but the limit is %d",
                           space->coordinate_count, POLYA_MAX_AXES);

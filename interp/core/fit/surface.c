@@ -18,7 +18,7 @@ enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 25 };
 enum { MOST_COUPLED_AXES = 10 };
 
 /* The longest step, in widths of the cloud. */
-static const double TRUSTED = 3;
+constexpr double TRUSTED = 3;
 
 typedef struct sighting {
     polya_estimate height;
@@ -171,7 +171,7 @@ static double advance(survey *self, const double *step)
 
 polya_status surface_climb(const surface_problem *problem, double *position, bool *converged)
 {
-    __attribute__((cleanup(free_survey))) survey self = {.problem = problem, .centre = position};
+    [[gnu::cleanup(free_survey)]] survey self = {.problem = problem, .centre = position};
     POLYA_NEED(self.bends = polya_alloc_zeroed(problem->axes * problem->axes, sizeof(double)));
     for (size_t j = 0; j < problem->axes; j++)
         self.widths[j] = 0.35;

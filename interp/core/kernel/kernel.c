@@ -23,7 +23,7 @@ static const polya_kernel_table *table_of(const polya_model *kernel)
 polya_kernel_traits polya_kernel_traits_of(const polya_model *kernel)
 {
     const polya_kernel_table *table = table_of(kernel);
-    polya_kernel_traits traits = {0};
+    polya_kernel_traits traits = {};
     if (HAS(table, traits))
         table->traits(kernel, &traits);
     return traits;
@@ -81,7 +81,7 @@ polya_status polya_kernel_diagonal(const polya_model *kernel, polya_points point
 static polya_status weighted_sum_at(const polya_model *kernel, const double *coordinates,
                                     polya_tile tile, const double *weights, double *sum)
 {
-    POLYA_OWNED polya_model *moved = NULL;
+    POLYA_OWNED polya_model *moved = nullptr;
     double values[POLYA_TILE_CELLS];
     POLYA_TRY(polya_model_at(kernel, coordinates, &moved));
     POLYA_TRY(polya_kernel_tile(moved, tile, values));
@@ -94,7 +94,7 @@ static polya_status weighted_sum_at(const polya_model *kernel, const double *coo
 static polya_status central_differences(const polya_model *kernel, polya_tile tile,
                                         const double *weights, double *gradient)
 {
-    const size_t count = polya_model_coordinates(kernel, NULL);
+    const size_t count = polya_model_coordinates(kernel, nullptr);
     POLYA_SCRATCH double *at = polya_alloc(count, sizeof *at);
     POLYA_NEED(at);
     polya_model_coordinates(kernel, at);

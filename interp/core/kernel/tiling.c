@@ -124,7 +124,7 @@ static polya_status weigh_tile(const tiling *job, polya_tile tile, size_t row, s
 
 static polya_status sum_gradients(tiling job, double *gradient)
 {
-    job.coordinates = polya_model_coordinates(job.kernel, NULL);
+    job.coordinates = polya_model_coordinates(job.kernel, nullptr);
     const size_t count = band_count(&job) * job.coordinates;
     POLYA_SCRATCH double *parts = polya_alloc_zeroed(count, sizeof *parts);
     POLYA_NEED(parts);

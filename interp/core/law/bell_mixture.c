@@ -10,8 +10,8 @@
 enum { BLOCK = 512, COLUMNS = 7, GROUP = 32 };
 
 /* In scales: this far out a normal tail is under 1e-290, where erfc is slow; and under 1e-17. */
-#define NO_TAIL 36.5
-#define NO_SHARE 8.5
+constexpr double NO_TAIL = 36.5;
+constexpr double NO_SHARE = 8.5;
 
 /* GROUP neighbouring normal components, which from afar count wholly or not at all. */
 typedef struct group {
@@ -21,7 +21,7 @@ typedef struct group {
 typedef struct bell_mixture {
     polya_law law;
     size_t count;
-    double *weights, *locations, *scales, *df; /* by location; df is NULL if they are normal */
+    double *weights, *locations, *scales, *df; /* by location; df is nullptr if they are normal */
     double *inverse_scales, *log_peaks, *tail_factors;
     group *groups;
     polya_ladder ladder;
@@ -82,7 +82,7 @@ polya_status polya_law_bell_mixture(const double *df, const double *locations, c
     POLYA_NEED(block);
     self->locations = block + count;
     self->scales = block + 2 * count;
-    self->df = df ? block + 3 * count : NULL;
+    self->df = df ? block + 3 * count : nullptr;
     self->inverse_scales = block + 4 * count;
     self->log_peaks = block + 5 * count;
     self->tail_factors = block + 6 * count;
@@ -101,7 +101,7 @@ polya_status polya_law_bell_mixture(const double *df, const double *locations, c
 }
 
 /* log(1 + z^2 / df), also where the square would overflow. */
-__attribute__((always_inline)) static inline double log_spread(double z, double df)
+[[gnu::always_inline]] static inline double log_spread(double z, double df)
 {
     const bool is_far = fabs(z) > 1e100;
     return (is_far ? 2 : 1) * log1p(is_far ? fabs(z) / sqrt(df) : z * z / df);
@@ -301,18 +301,17 @@ static polya_status write_law(const void *object, polya_value *fields)
     return POLYA_OK;
 }
 
-static polya_status read_law(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_law(const polya_value *fields, uint32_t, polya_value *result)
 {
-    (void)version;
     const size_t count = polya_points_of(fields[WEIGHTS]).count;
-    const double *columns[FIELDS] = {0};
+    const double *columns[FIELDS] = {};
     for (size_t j = 0; j < FIELDS; j++) {
         const polya_points column = polya_points_of(fields[j]);
         if (column.count != count && !polya_is_nil(fields[j]))
             return POLYA_FAIL(POLYA_INVALID, "the columns of a mixture differ in length");
         columns[j] = column.values;
     }
-    polya_law *law = NULL;
+    polya_law *law = nullptr;
     return polya_give_law(polya_law_bell_mixture(columns[DF], columns[LOCATIONS], columns[SCALES],
                                                  columns[WEIGHTS], count, &law),
                           &law, result);

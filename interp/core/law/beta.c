@@ -10,7 +10,7 @@ typedef struct beta_law {
 const polya_param polya_beta_params[] = {
     {"a", "the shape at 0", POLYA_NUMBER, .range = POLYA_BETWEEN(1e-8, 1e13)},
     {"b", "the shape at 1", POLYA_NUMBER, .range = POLYA_BETWEEN(1e-8, 1e13)},
-    {0}};
+    {}};
 
 static polya_status set_up(polya_law *law)
 {
@@ -83,9 +83,8 @@ static polya_status sd(const polya_law *law, double *value)
     return POLYA_OK;
 }
 
-static void support(const polya_law *law, double *low, double *high)
+static void support(const polya_law *, double *low, double *high)
 {
-    (void)law;
     *low = 0;
     *high = 1;
 }

@@ -4,9 +4,9 @@
 #include "polya/vecmath.h"
 
 /* Efforts are in nanoseconds. */
-#define TASK_EFFORT 2e5
-#define WORTH_SKETCHING_EACH 50
-#define WORTH_SKETCHING_ALL 5e5
+constexpr double TASK_EFFORT = 2e5;
+constexpr int WORTH_SKETCHING_EACH = 50;
+constexpr double WORTH_SKETCHING_ALL = 5e5;
 
 enum { TASK_NUMBERS = 16384, MIN_TASK_POINTS = 128, MIN_SKETCH_POINTS = 1000 };
 

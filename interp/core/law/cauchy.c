@@ -10,7 +10,7 @@ typedef struct cauchy_law {
 const polya_param polya_cauchy_params[] = {
     {"location", "the median", POLYA_NUMBER},
     {"scale", "half the distance between the quartiles", POLYA_NUMBER, .range = POLYA_ABOVE(0)},
-    {0}};
+    {}};
 
 static polya_status set_up(polya_law *law)
 {
@@ -72,15 +72,13 @@ static void sample(const polya_law *law, polya_rng *rng, double *points, size_t 
             self->location + self->scale * polya_random_normal(rng) / polya_random_normal(rng);
 }
 
-static polya_status mean(const polya_law *law, double *value)
+static polya_status mean(const polya_law *, double *value)
 {
-    (void)law;
     return refuse_moment("mean", value);
 }
 
-static polya_status sd(const polya_law *law, double *value)
+static polya_status sd(const polya_law *, double *value)
 {
-    (void)law;
     return refuse_moment("sd", value);
 }
 

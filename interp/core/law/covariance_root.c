@@ -108,9 +108,9 @@ static double log_density(const polya_root *root, double square)
 
 double polya_root_log_pdf(const polya_root *root, const double *mean, const double *point)
 {
-    double small[SMALL] = {0};
+    double small[SMALL] = {};
     POLYA_SCRATCH double *large =
-        root->size > SMALL ? polya_alloc(root->size, sizeof *large) : NULL;
+        root->size > SMALL ? polya_alloc(root->size, sizeof *large) : nullptr;
     double *standard = root->size > SMALL ? large : small;
     if (!standard)
         return NAN;
@@ -123,7 +123,7 @@ double polya_root_log_pdf(const polya_root *root, const double *mean, const doub
 POLYA_VECTORIZED static void log_pdfs_in_lanes(const polya_root *root, const double *mean,
                                                const double *points, size_t count, double *values)
 {
-    double standard[LANES_UP_TO][LANES], squares[LANES] = {0};
+    double standard[LANES_UP_TO][LANES], squares[LANES] = {};
     for (size_t i = 0; i < root->size; i++) {
         const double *row = root->lower + i * root->size;
         const size_t variable = root->order[i];

@@ -19,7 +19,7 @@ const polya_param polya_empirical_params[] = {
     {"x", "the points: numbers, or rows of a matrix", POLYA_ARRAY | POLYA_MATRIX | POLYA_OR_ONE},
     {"weights", "one for each point, in any unit; equal if left out", POLYA_ARRAY | POLYA_OR_ONE,
      .range = POLYA_AT_LEAST(0), .optional = true},
-    {0}};
+    {}};
 
 static int compare_points(const double *a, const double *b, size_t dimension)
 {
@@ -68,7 +68,7 @@ static polya_status sort_points(polya_points points, const double *weights, poly
     for (size_t i = 0; !weights && i < points.count; i++)
         sorted->weights[i] = 1;
     return polya_sort_into(points.values, weights, points.count, sorted->atoms,
-                           weights ? sorted->weights : NULL);
+                           weights ? sorted->weights : nullptr);
 }
 
 /* Joins equal neighbours, and drops atoms without weight. */
@@ -248,7 +248,7 @@ static polya_status split(const polya_law *law, polya_measure **atoms, polya_law
     const double mass = polya_measure_mass(self->atoms);
     for (size_t i = 0; i < count; i++)
         (*atoms)->weights[i] = self->atoms->weights[i] / mass;
-    *diffuse = NULL;
+    *diffuse = nullptr;
     return POLYA_OK;
 }
 
@@ -287,12 +287,11 @@ static polya_status write_law(const void *object, polya_value *fields)
     return polya_give(&fields[1], polya_array_from(atoms->weights, atoms->count));
 }
 
-static polya_status read_law(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_law(const polya_value *fields, uint32_t, polya_value *result)
 {
-    (void)version;
     const polya_points points = polya_points_of(fields[0]);
     const double *weights;
-    polya_law *law = NULL;
+    polya_law *law = nullptr;
     POLYA_TRY(polya_weights_for(fields[1], points.count, "points", &weights));
     return polya_give_law(polya_law_empirical(points, weights, &law), &law, result);
 }

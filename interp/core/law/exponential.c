@@ -8,7 +8,7 @@ typedef struct exponential_law {
 } exponential_law;
 
 const polya_param polya_exponential_params[] = {
-    {"rate", "one over the mean", POLYA_NUMBER, .range = POLYA_ABOVE(0)}, {0}};
+    {"rate", "one over the mean", POLYA_NUMBER, .range = POLYA_ABOVE(0)}, {}};
 
 static polya_status set_up(polya_law *law)
 {

@@ -12,7 +12,7 @@ typedef struct gamma_law {
 const polya_param polya_gamma_params[] = {
     {"shape", "the shape", POLYA_NUMBER, .range = POLYA_BETWEEN(1e-100, 1e15)},
     {"rate", "the rate, so that the mean is shape / rate", POLYA_NUMBER, .range = POLYA_ABOVE(0)},
-    {0}};
+    {}};
 
 static polya_status set_up(polya_law *law)
 {

@@ -53,9 +53,8 @@ void polya_law_support(const polya_law *law, double *low, double *high)
         table->support(law, low, high);
 }
 
-void polya_support_from_zero(const polya_law *law, double *low, double *high)
+void polya_support_from_zero(const polya_law *, double *low, double *high)
 {
-    (void)law;
     *low = 0;
     *high = INFINITY;
 }
@@ -112,7 +111,7 @@ polya_status polya_law_mean(const polya_law *law, double *mean)
 {
     const polya_law_table *table = polya_law_table_of(law);
     POLYA_TRY(table->mean ? table->mean(law, mean)
-                          : polya_law_moments_by_quadrature(law, mean, NULL));
+                          : polya_law_moments_by_quadrature(law, mean, nullptr));
     return check_moment(law, mean, "mean");
 }
 
@@ -144,8 +143,8 @@ bool polya_law_has_atoms(const polya_law *law)
 
 polya_status polya_law_split(const polya_law *law, polya_measure **atoms, polya_law **diffuse)
 {
-    *atoms = NULL;
-    *diffuse = NULL;
+    *atoms = nullptr;
+    *diffuse = nullptr;
     if (polya_law_has_atoms(law))
         return polya_law_table_of(law)->split(law, atoms, diffuse);
     *diffuse = polya_retain(law);

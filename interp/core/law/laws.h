@@ -35,7 +35,7 @@ bool polya_law_is_student(const polya_law *law, double *df, double *location, do
 /* Fails unless Student's law has a mean (order 1) or an sd (order 2). */
 polya_status polya_student_check_moment(double df, int order);
 
-/* An array for points on the line, and else a matrix. NULL if memory runs out. */
+/* An array for points on the line, and else a matrix. nullptr if memory runs out. */
 void *polya_points_copy(polya_points points);
 
 /* Fails unless `weights` is nil, or an array with one number for each of `count` things. */
@@ -45,10 +45,10 @@ polya_status polya_weights_for(polya_value weights, size_t count, const char *th
 /* The `support` slot of a law on the positive half-line. */
 void polya_support_from_zero(const polya_law *law, double *low, double *high);
 
-/* Hands on the law that a constructor left in *law, which is NULL if it failed. */
+/* Hands on the law that a constructor left in *law, which is nullptr if it failed. */
 static inline polya_status polya_give_law(polya_status status, polya_law **law, polya_value *result)
 {
-    *result = polya_wrap(status == POLYA_OK ? *law : NULL);
+    *result = polya_wrap(status == POLYA_OK ? *law : nullptr);
     return status;
 }
 

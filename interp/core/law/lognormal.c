@@ -10,7 +10,7 @@ typedef struct lognormal_law {
 const polya_param polya_lognormal_params[] = {
     {"mu", "the mean of the logarithm", POLYA_NUMBER},
     {"sd", "the standard deviation of the logarithm", POLYA_NUMBER, .range = POLYA_ABOVE(0)},
-    {0}};
+    {}};
 
 static polya_status set_up(polya_law *law)
 {

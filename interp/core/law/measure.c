@@ -7,12 +7,12 @@ polya_measure *polya_measure_new(size_t count, size_t dimension)
 {
     POLYA_OWNED polya_measure *measure = polya_object_new(&polya_measure_type, sizeof *measure);
     if (!measure)
-        return NULL;
+        return nullptr;
     measure->count = count;
     measure->dimension = dimension;
     measure->atoms = polya_alloc(count, dimension * sizeof *measure->atoms);
     measure->weights = polya_alloc(count, sizeof *measure->weights);
-    return measure->atoms && measure->weights ? POLYA_STEAL(measure) : NULL;
+    return measure->atoms && measure->weights ? POLYA_STEAL(measure) : nullptr;
 }
 
 /* Kahan's sum: a draw may have millions of atoms, most of them tiny. */
@@ -38,7 +38,7 @@ polya_status polya_weights_for(polya_value weights, size_t count, const char *th
                                const double **values)
 {
     const polya_array *array = weights.object;
-    *values = array ? array->values : NULL;
+    *values = array ? array->values : nullptr;
     if (!array || array->count == count)
         return POLYA_OK;
     return POLYA_FAIL(POLYA_INVALID, "weights has length %zu, but must match the number of %s, %zu",
@@ -75,9 +75,8 @@ static polya_status write_measure(const void *object, polya_value *fields)
     return polya_give(&fields[1], polya_array_from(measure->weights, measure->count));
 }
 
-static polya_status read_measure(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_measure(const polya_value *fields, uint32_t, polya_value *result)
 {
-    (void)version;
     const polya_points points = polya_points_of(fields[0]);
     const double *weights;
     if (points.dimension == 0)

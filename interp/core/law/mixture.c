@@ -5,7 +5,7 @@ const polya_param polya_mixture_params[] = {
     {"laws", "a list of laws of one dimension", POLYA_TABLE},
     {"weights", "one for each law, in any unit; equal if left out", POLYA_ARRAY,
      .range = POLYA_AT_LEAST(0), .optional = true},
-    {0}};
+    {}};
 
 /* A sum of weight * e^log, kept as scaled * e^largest. */
 typedef struct log_sum {
@@ -187,9 +187,8 @@ static polya_status write_law(const void *object, polya_value *fields)
     return POLYA_OK;
 }
 
-static polya_status read_law(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_law(const polya_value *fields, uint32_t, polya_value *result)
 {
-    (void)version;
     const polya_table *list = fields[0].object;
     if (list->field_count > 0)
         return POLYA_FAIL(POLYA_INVALID, "laws has the field %s, but must be a plain list",
@@ -203,7 +202,7 @@ static polya_status read_law(const polya_value *fields, uint32_t version, polya_
                               polya_show(list->items[i]).text);
     }
     const double *weights;
-    polya_law *law = NULL;
+    polya_law *law = nullptr;
     POLYA_TRY(polya_weights_for(fields[1], list->count, "laws", &weights));
     return polya_give_law(polya_law_mixture(laws, weights, list->count, &law), &law, result);
 }

@@ -5,7 +5,7 @@
 
 /* Evaluation recurses, and a mixture that holds another twice doubles its work. */
 enum { MAX_DEPTH = 200 };
-#define MAX_EFFORT 2e9
+constexpr double MAX_EFFORT = 2e9;
 
 /* Fewer components than this do not fill a vector. */
 enum { WORTH_POOLING = 4 };
@@ -64,8 +64,9 @@ static polya_status pool_bells(polya_mixture_law *self, polya_law *const *laws, 
     }
     if (found < WORTH_POOLING)
         return POLYA_OK;
-    polya_law *pool = NULL;
-    POLYA_TRY(polya_law_bell_mixture(student ? df : NULL, locations, scales, shares, found, &pool));
+    polya_law *pool = nullptr;
+    POLYA_TRY(
+        polya_law_bell_mixture(student ? df : nullptr, locations, scales, shares, found, &pool));
     add_part(self, pool, total);
     for (size_t i = 0; i < found; i++)
         weights[members[i]] = 0;
@@ -183,8 +184,8 @@ static polya_status collect(sides *found, const polya_law *law, double share)
                               share * (mixture->weights[i] / mixture->ladder.total)));
         return polya_poll(0, 0);
     }
-    POLYA_OWNED polya_measure *atoms = NULL;
-    POLYA_OWNED polya_law *diffuse = NULL;
+    POLYA_OWNED polya_measure *atoms = nullptr;
+    POLYA_OWNED polya_law *diffuse = nullptr;
     POLYA_TRY(polya_law_split(law, &atoms, &diffuse));
     if (atoms)
         POLYA_TRY(collect_atoms(found, atoms, share));
@@ -195,8 +196,8 @@ static polya_status collect(sides *found, const polya_law *law, double share)
 /* An empirical law sorts the atoms and joins those that coincide. */
 static polya_status merged_atoms(const sides *found, size_t dimension, polya_measure **atoms)
 {
-    POLYA_OWNED polya_law *merged = NULL;
-    POLYA_OWNED polya_law *none = NULL;
+    POLYA_OWNED polya_law *merged = nullptr;
+    POLYA_OWNED polya_law *none = nullptr;
     POLYA_TRY(polya_law_empirical((polya_points){found->atom_count, dimension, found->atoms},
                                   found->atom_weights, &merged));
     POLYA_TRY(polya_law_split(merged, atoms, &none));
@@ -207,8 +208,8 @@ static polya_status merged_atoms(const sides *found, size_t dimension, polya_mea
 
 polya_status polya_mixture_split(const polya_law *law, polya_measure **atoms, polya_law **diffuse)
 {
-    __attribute__((cleanup(free_sides))) sides found = {0};
-    POLYA_OWNED polya_measure *merged = NULL;
+    [[gnu::cleanup(free_sides)]] sides found = {};
+    POLYA_OWNED polya_measure *merged = nullptr;
     POLYA_TRY(collect(&found, law, 1));
     POLYA_TRY(merged_atoms(&found, law->dimension, &merged));
     if (found.law_count == 1)

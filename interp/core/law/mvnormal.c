@@ -19,7 +19,7 @@ static polya_status make_law(const double *mean, const double *sd, size_t dimens
     POLYA_NEED(self);
     self->law.dimension = dimension;
     POLYA_NEED(self->mean = polya_array_from(mean, dimension));
-    polya_array *spread = sd ? polya_array_from(sd, dimension) : NULL;
+    polya_array *spread = sd ? polya_array_from(sd, dimension) : nullptr;
     POLYA_NEED(spread || !sd);
     self->sd = spread;
     return POLYA_OK;
@@ -35,7 +35,7 @@ static polya_status need_sd(const polya_law *law)
     POLYA_TRY(self->build_variances(self->source, built->values));
     for (size_t j = 0; j < built->count; j++)
         built->values[j] = built->values[j] < 0 ? 0 : sqrt(built->values[j]);
-    if (atomic_compare_exchange_strong(&self->sd, &(polya_array *){NULL}, built))
+    if (atomic_compare_exchange_strong(&self->sd, &(polya_array *){nullptr}, built))
         polya_retain(built);
     return POLYA_OK;
 }
@@ -45,8 +45,8 @@ polya_status polya_law_mvnormal_deferred(const double *mean, size_t dimension,
                                          polya_covariance_builder *build, const void *source,
                                          polya_law **law)
 {
-    POLYA_OWNED polya_mvnormal *self = NULL;
-    POLYA_TRY(make_law(mean, NULL, dimension, &self));
+    POLYA_OWNED polya_mvnormal *self = nullptr;
+    POLYA_TRY(make_law(mean, nullptr, dimension, &self));
     self->build_variances = build_variances;
     self->build = build;
     self->source = polya_retain(source);
@@ -64,7 +64,7 @@ polya_status polya_mvnormal_computed(const double *mean, const polya_matrix *cov
     POLYA_NEED(sd);
     for (size_t j = 0; j < dimension; j++)
         sd[j] = sqrt(fmax(covariance->values[j * (dimension + 1)], 0));
-    POLYA_OWNED polya_mvnormal *self = NULL;
+    POLYA_OWNED polya_mvnormal *self = nullptr;
     POLYA_TRY(make_law(mean, sd, dimension, &self));
     self->covariance = polya_retain(covariance);
     *law = &POLYA_STEAL(self)->law;
@@ -86,7 +86,7 @@ static polya_status build_covariance(polya_mvnormal *self)
     POLYA_TRY(need_sd(&self->law));
     POLYA_TRY(self->build(self->source, built->values));
     polya_symmetrize(built->values, dimension);
-    if (atomic_compare_exchange_strong(&self->covariance, &(polya_matrix *){NULL}, built))
+    if (atomic_compare_exchange_strong(&self->covariance, &(polya_matrix *){nullptr}, built))
         polya_retain(built);
     return POLYA_OK;
 }
@@ -109,10 +109,10 @@ static polya_status prepare(const polya_law *law)
     if (self->root)
         return POLYA_OK;
     const double *covariance;
-    polya_root *root = NULL;
+    polya_root *root = nullptr;
     POLYA_TRY(polya_law_covariance(law, &covariance));
     POLYA_TRY(polya_root_new(covariance, law->dimension, &root));
-    if (!atomic_compare_exchange_strong(&self->root, &(polya_root *){NULL}, root))
+    if (!atomic_compare_exchange_strong(&self->root, &(polya_root *){nullptr}, root))
         polya_free(root);
     return POLYA_OK;
 }
@@ -130,10 +130,9 @@ static bool has_batch(const polya_law *law, polya_law_function function, size_t 
     return function == POLYA_LAW_LOG_PDF && count >= 8 && root->rank == root->size;
 }
 
-static polya_status batch(const polya_law *law, polya_law_function function, const double *points,
+static polya_status batch(const polya_law *law, polya_law_function, const double *points,
                           size_t count, double *values)
 {
-    (void)function;
     const polya_mvnormal *self = (const polya_mvnormal *)law;
     return polya_root_log_pdfs(self->root, self->mean->values, points, count, values);
 }
@@ -203,7 +202,7 @@ static polya_status split(const polya_law *law, polya_measure **atoms, polya_law
 {
     POLYA_NEED(*atoms = polya_measure_new(1, law->dimension));
     (*atoms)->weights[0] = 1;
-    *diffuse = NULL;
+    *diffuse = nullptr;
     return mean(law, (*atoms)->atoms);
 }
 
@@ -251,16 +250,15 @@ static polya_status write_law(const void *object, polya_value *fields)
     return POLYA_OK;
 }
 
-static polya_status read_law(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_law(const polya_value *fields, uint32_t, polya_value *result)
 {
-    (void)version;
     const polya_array *centre = fields[0].object, *spread = fields[1].object;
     const polya_matrix *covariance = fields[2].object;
     const size_t dimension = centre->count;
     if (spread->count != dimension || covariance->rows != dimension ||
         covariance->columns != dimension)
         return POLYA_FAIL(POLYA_INVALID, "the mean, sd and covariance of a law differ in size");
-    POLYA_OWNED polya_mvnormal *self = NULL;
+    POLYA_OWNED polya_mvnormal *self = nullptr;
     POLYA_TRY(make_law(centre->values, spread->values, dimension, &self));
     self->covariance = polya_retain(covariance);
     return polya_give(result, POLYA_STEAL(self));

@@ -3,7 +3,7 @@
 #include "polya/linalg.h"
 
 /* How far, as a correlation, a covariance may be from symmetric and from semidefinite. */
-#define SLACK 1e-8
+constexpr double SLACK = 1e-8;
 
 static polya_status check_entries(const double *covariance, size_t size)
 {
@@ -52,7 +52,7 @@ polya_status polya_law_mvnormal(const double *mean, const double *covariance, si
     POLYA_OWNED polya_matrix *kept = polya_matrix_from(covariance, dimension, dimension);
     POLYA_NEED(kept);
     polya_symmetrize(kept->values, dimension);
-    POLYA_OWNED polya_law *made = NULL;
+    POLYA_OWNED polya_law *made = nullptr;
     POLYA_TRY(polya_mvnormal_computed(mean, kept, &made));
     POLYA_TRY(polya_law_prepare(made));
     if (((polya_mvnormal *)made)->root->rank < dimension)

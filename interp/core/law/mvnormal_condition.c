@@ -98,7 +98,7 @@ polya_status polya_mvnormal_condition(const polya_mvnormal *joint, const size_t 
 {
     const size_t dimension = joint->law.dimension, rest = dimension - count;
     const double *covariance;
-    __attribute__((cleanup(free_evidence))) evidence known = {0};
+    [[gnu::cleanup(free_evidence)]] evidence known = {};
     POLYA_TRY(polya_law_covariance(&joint->law, &covariance));
     POLYA_TRY(weigh(joint, covariance, indices, values, count, &known));
     const size_t rank = known.root->rank;

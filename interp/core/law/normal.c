@@ -11,7 +11,7 @@ typedef struct normal_law {
 const polya_param polya_normal_params[] = {
     {"mean", "the centre", POLYA_NUMBER},
     {"sd", "the standard deviation", POLYA_NUMBER, .range = POLYA_ABOVE(0)},
-    {0}};
+    {}};
 
 static polya_status set_up(polya_law *law)
 {
@@ -72,9 +72,8 @@ static polya_status sd(const polya_law *law, double *value)
     return POLYA_OK;
 }
 
-static bool has_batch(const polya_law *law, polya_law_function function, size_t count)
+static bool has_batch(const polya_law *, polya_law_function function, size_t count)
 {
-    (void)law;
     return count >= 16 && function != POLYA_LAW_QUANTILE && function != POLYA_LAW_UPPER_QUANTILE;
 }
 
@@ -116,7 +115,7 @@ POLYA_PARAMETRIC_TYPE(normal, "A value made by law.normal.", "print(law.normal(0
 polya_status polya_law_normal(double mean, double sd, polya_law **law)
 {
     if (sd == 0)
-        return polya_law_empirical((polya_points){1, 1, &mean}, NULL, law);
+        return polya_law_empirical((polya_points){1, 1, &mean}, nullptr, law);
     return polya_parametric_new(&polya_normal_type, (double[]){mean, sd}, law);
 }
 

@@ -43,7 +43,7 @@ void polya_parametric_describe(const void *object, FILE *out)
 
 polya_status polya_parametric_new(const polya_type *type, const double *values, polya_law **law)
 {
-    polya_value fields[MAX_PARAMS] = {0}, made = {0};
+    polya_value fields[MAX_PARAMS] = {}, made = {};
     for (size_t i = 0; i < MAX_PARAMS && type->state[i].name; i++)
         POLYA_TRY(polya_check(&type->state[i], polya_number(values[i]), &fields[i]));
     POLYA_TRY(type->read(fields, type->state_version, &made));
@@ -51,14 +51,12 @@ polya_status polya_parametric_new(const polya_type *type, const double *values, 
     return POLYA_OK;
 }
 
-double polya_effort_light(const polya_law *law)
+double polya_effort_light(const polya_law *)
 {
-    (void)law;
     return 20;
 }
 
-double polya_effort_special(const polya_law *law)
+double polya_effort_special(const polya_law *)
 {
-    (void)law;
     return 200;
 }

@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-#define MAX_ATOMS 2e7
+constexpr double MAX_ATOMS = 2e7;
 
 typedef struct poisson_law {
     polya_law law;
@@ -13,7 +13,7 @@ typedef struct poisson_law {
 
 const polya_param polya_poisson_params[] = {
     {"mean", "the mean, which is also the variance", POLYA_NUMBER, .range = POLYA_BETWEEN(0, 1e15)},
-    {0}};
+    {}};
 
 static polya_status set_up(polya_law *law)
 {
@@ -120,7 +120,7 @@ static polya_status batch(const polya_law *law, polya_law_function function, con
     const poisson_law *self = (const poisson_law *)law;
     const size_t size = window_size(self);
     const double first = fmax(0, ceil(self->mean - 4 * self->sd));
-    double window[MAX_WINDOW] = {0};
+    double window[MAX_WINDOW] = {};
     for (size_t k = 0; k < size; k++)
         window[k] = value_at(law, function, first + (double)k);
     for (size_t i = 0; i < count; i++) {
@@ -143,7 +143,7 @@ static void sample(const polya_law *law, polya_rng *rng, double *points, size_t 
         points[i] =
             by_inversion ? polya_random_uniform(rng) : polya_random_poisson(rng, self->mean);
     if (by_inversion)
-        batch(law, POLYA_LAW_QUANTILE, points, count, points);
+        (void)batch(law, POLYA_LAW_QUANTILE, points, count, points);
 }
 
 static polya_status mean(const polya_law *law, double *value)
@@ -181,7 +181,7 @@ static polya_status split(const polya_law *law, polya_measure **atoms, polya_law
         (*atoms)->atoms[i] = first + (double)i;
         (*atoms)->weights[i] = exp(polya_log_poisson(first + (double)i, self->mean));
     }
-    *diffuse = NULL;
+    *diffuse = nullptr;
     return POLYA_OK;
 }
 

@@ -30,7 +30,7 @@ double polya_law_survival_by_quadrature(const polya_law *law, double x)
         return rough;
     const double reach = (high - x) / scale;
     if (polya_integrate(relative_density, &(tail_view){law, x, scale, log_height}, 0,
-                        reach > 1e4 ? INFINITY : reach, 1e-10, &area, NULL) != POLYA_OK)
+                        reach > 1e4 ? INFINITY : reach, 1e-10, &area, nullptr) != POLYA_OK)
         return rough;
     const double fine = exp(log_height + log(area * scale));
     return fabs(fine - rough) < 1e-9 ? fine : rough; /* or else a distant bump was missed */
@@ -59,9 +59,9 @@ static polya_status diffuse_moment(const polya_law *law, double centre, int powe
     moment_view lower = {law, polya_law_quantile, centre, power};
     moment_view upper = {law, polya_law_upper_quantile, centre, power};
     double below = 0, above = 0;
-    polya_status status = polya_integrate(deviation, &lower, 0, 0.5, 1e-9, &below, NULL);
+    polya_status status = polya_integrate(deviation, &lower, 0, 0.5, 1e-9, &below, nullptr);
     if (status == POLYA_OK)
-        status = polya_integrate(deviation, &upper, 0, 0.5, 1e-9, &above, NULL);
+        status = polya_integrate(deviation, &upper, 0, 0.5, 1e-9, &above, nullptr);
     POLYA_TRY(polya_poll(0, 0));
     *moment = below + above;
     if (status == POLYA_NUMERICAL)
@@ -89,8 +89,8 @@ polya_status polya_law_moments_by_quadrature(const polya_law *law, double *mean,
     if (law->dimension != 1)
         return POLYA_FAIL(POLYA_UNDEFINED, "%s does not give its moments",
                           polya_show(polya_wrap(law)).text);
-    POLYA_OWNED polya_measure *atoms = NULL;
-    POLYA_OWNED polya_law *diffuse = NULL;
+    POLYA_OWNED polya_measure *atoms = nullptr;
+    POLYA_OWNED polya_law *diffuse = nullptr;
     POLYA_TRY(polya_law_split(law, &atoms, &diffuse));
     const double median = polya_law_quantile(law, 0.5);
     POLYA_TRY(moment_about(atoms, diffuse, median, 1, mean));

@@ -8,7 +8,7 @@
 
 enum { TERMS = POLYA_SKETCH_TERMS, DEGREE = TERMS - 1, WORTH_FITTING = 3 * TERMS };
 
-#define TOLERANCE 2e-14
+constexpr double TOLERANCE = 2e-14;
 
 typedef struct fitting {
     polya_sketch *sketch;
@@ -91,7 +91,7 @@ polya_status polya_sketch_fit_pieces(polya_sketch *sketch, polya_curve *f, void 
         }
         sketch->slots[piece] = 0;
     }
-    fitting job = {sketch, f, context, jumps, {0}};
+    fitting job = {sketch, f, context, jumps, {}};
     for (int j = 0; j < 2 * DEGREE; j++)
         job.cosines[j] = cos(M_PI * j / DEGREE);
     return polya_parallel_for(count, fit_piece, &job);

@@ -6,7 +6,6 @@
 #ifndef POLYA_CORE_LAW_SKETCH_H
 #define POLYA_CORE_LAW_SKETCH_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -13,7 +13,7 @@ const polya_param polya_student_params[] = {
      .range = POLYA_BETWEEN(POLYA_MIN_DF, POLYA_MAX_DF)},
     {"location", "the median", POLYA_NUMBER, .fallback = POLYA_DEFAULT(0)},
     {"scale", "the scale", POLYA_NUMBER, .range = POLYA_ABOVE(0), .fallback = POLYA_DEFAULT(1)},
-    {0}};
+    {}};
 
 static polya_status set_up(polya_law *law)
 {
@@ -140,5 +140,5 @@ bool polya_law_is_student(const polya_law *law, double *df, double *location, do
         *location = self->location;
         *scale = self->scale;
     }
-    return self != NULL;
+    return self != nullptr;
 }

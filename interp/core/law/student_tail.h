@@ -6,8 +6,8 @@
 #include "polya/vecmath.h"
 
 /* The law is normal to rounding error well before this. */
-#define POLYA_MAX_DF 1e25
-#define POLYA_MIN_DF 1e-8
+constexpr double POLYA_MAX_DF = 1e25;
+constexpr double POLYA_MIN_DF = 1e-8;
 
 /* The log of the density at 0. */
 static inline double polya_student_log_peak(double df)
@@ -26,7 +26,7 @@ static inline double polya_student_tail_factor(double df, double log_peak)
  * incomplete beta function I(e^-w; df / 2, 1 / 2). Ten steps of its recurrence raise the first
  * parameter to where the expansion of DiDonato and Morris (1992, section 9) is exact to rounding.
  */
-__attribute__((always_inline)) static inline double polya_student_tail(double df, double w)
+[[gnu::always_inline]] static inline double polya_student_tail(double df, double w)
 {
     /* Of (sinh(s / 2) / (s / 2))^(-1/2), in powers of s^2. */
     const double series[] = {-1.0 / 48,

@@ -8,7 +8,7 @@ typedef struct uniform_law {
 } uniform_law;
 
 const polya_param polya_uniform_params[] = {
-    {"a", "the lower end", POLYA_NUMBER}, {"b", "the upper end, above a", POLYA_NUMBER}, {0}};
+    {"a", "the lower end", POLYA_NUMBER}, {"b", "the upper end, above a", POLYA_NUMBER}, {}};
 
 static polya_status set_up(polya_law *law)
 {

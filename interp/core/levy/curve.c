@@ -223,7 +223,8 @@ typedef struct running_mass {
 static void add_panel(void *context, levy_point left, levy_point right)
 {
     running_mass *mass = context;
-    mass->sum += levy_panel_mass(mass->mesh.jumps, left.t, right.t, mass->mesh.summit.height, NULL);
+    mass->sum +=
+        levy_panel_mass(mass->mesh.jumps, left.t, right.t, mass->mesh.summit.height, nullptr);
 }
 
 /* The logarithm of the mass under a straight end that falls away from t at this rate. */

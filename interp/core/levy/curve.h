@@ -8,9 +8,9 @@
 #include "polya/levy.h"
 
 /* Beyond this on either side, every curve is straight or has vanished. */
-#define LEVY_REACH 700.0
+constexpr double LEVY_REACH = 700.0;
 /* A curve this far below its top adds nothing to a sum of doubles. */
-#define LEVY_NEGLIGIBLE 42.0
+constexpr double LEVY_NEGLIGIBLE = 42.0;
 
 enum { LEVY_PANEL_NODES = 12 };
 
@@ -37,7 +37,7 @@ double levy_right_slope(const polya_jumps *jumps);
 
 double levy_table_at(const polya_jump_table *table, double t);
 double levy_table_slope(const polya_jump_table *table, bool right);
-/* Ascending points with no hidden peak between them; none for a NULL table. */
+/* Ascending points with no hidden peak between them; none for a nullptr table. */
 const double *levy_table_knots(const polya_jump_table *table, size_t *count);
 
 typedef struct levy_point {
@@ -69,7 +69,7 @@ typedef struct levy_mesh {
 
 void levy_walk(const levy_mesh *mesh);
 
-/* The integral of exp(curve - shift) over a panel; `moment`, unless NULL, gets that times y. */
+/* The integral of exp(curve - shift) over a panel; `moment`, unless nullptr, gets that times y. */
 double levy_panel_mass(const polya_jumps *jumps, double left, double right, double shift,
                        double *moment);
 /* The logarithm of the mass between two values of t, which may be infinite. */

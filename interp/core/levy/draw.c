@@ -8,15 +8,15 @@
 #include "polya/latent.h"
 #include "polya/vecmath.h"
 
-#define DEFAULT_TOLERANCE 1e-4
+constexpr double DEFAULT_TOLERANCE = 1e-4;
 /* The most jumps drawn one by one: when no tolerance is asked for, and when one is. */
-#define USUAL_JUMPS 1e5
-#define MOST_JUMPS 2e6
+constexpr double USUAL_JUMPS = 1e5;
+constexpr double MOST_JUMPS = 2e6;
 
 typedef struct sketch {
     const polya_request *request;
     polya_intensity *intensity; /* for a normalised measure, given the latent state */
-    const polya_tally *seen;    /* NULL unless it is normalised */
+    const polya_tally *seen;    /* nullptr unless it is normalised */
     size_t fixed_count;
     size_t *ends; /* where the sizes of each part end; the fixed atoms come first */
     levy_sizes sizes;
@@ -29,12 +29,12 @@ static void free_sketch(sketch *work)
     polya_free(work->sizes.logs);
 }
 
-#define OWNED_SKETCH __attribute__((cleanup(free_sketch))) sketch
+#define OWNED_SKETCH [[gnu::cleanup(free_sketch)]] sketch
 
 static polya_status add_jumps(sketch *work, const polya_levy_part *parts, size_t count,
                               double power, double copies)
 {
-    POLYA_OWNED levy_sampler *sampler = NULL;
+    POLYA_OWNED levy_sampler *sampler = nullptr;
     POLYA_TRY(levy_sampler_new(parts, count, power, 0, &sampler));
     for (size_t i = 0; i < (size_t)copies; i++) {
         POLYA_TRY(levy_append_size(&work->sizes, levy_sample(sampler, work->request->rng)));
@@ -189,7 +189,7 @@ static polya_status condition(sketch *work, const polya_model *model, const poly
 
 static polya_status start_from_intensity(sketch *work, const polya_model *model)
 {
-    POLYA_OWNED polya_intensity *intensity = NULL;
+    POLYA_OWNED polya_intensity *intensity = nullptr;
     POLYA_TRY(polya_intensity_of(model, &intensity));
     const polya_levy_table *table = polya_ask(model, &polya_levy_interface);
     if (table->normalized)
@@ -207,7 +207,7 @@ static polya_status start_from_mass(sketch *work, const polya_model *model,
 {
     work->seen = polya_partition_tally(model);
     const polya_spectrum *blocks = &work->seen->spectrum;
-    polya_latent_form form = {0};
+    polya_latent_form form = {};
     POLYA_TRY(table->form(model, fmax(blocks->n, 1), fmax(blocks->k, 1), &form));
     const double mass = polya_latent_draw(&form, work->request->rng).value;
     POLYA_NEED(work->intensity = polya_intensity_new());

@@ -41,7 +41,7 @@ static double mean_rate(double shift, void *context)
 /* The central moments of the shift from log U_n to log U_(n + more), in units of `radius`. */
 static void shift_moments(double n, double more, double radius, double moments[TERMS + 1])
 {
-    double cumulants[TERMS + 1] = {0};
+    double cumulants[TERMS + 1] = {};
     moments[0] = 1;
     moments[1] = 0;
     for (int j = 2; j <= TERMS; j++) {
@@ -72,7 +72,7 @@ static polya_status extend(shifted *time, double n, double more, double *opened,
     const int panels = (int)ceil(centre);
     for (int i = 0; i < panels; i++)
         *opened += polya_rule_apply(polya_gauss_legendre(NODES_PER_UNIT), mean_rate, time,
-                                    centre * i / panels, centre * (i + 1) / panels, NULL);
+                                    centre * i / panels, centre * (i + 1) / panels, nullptr);
     double moments[TERMS + 1], series[TERMS];
     shift_moments(n, more, radius, moments);
     taylor_series(time, centre, radius, series);
@@ -89,8 +89,8 @@ polya_status polya_normalized_expect(const polya_intensity *intensity, const pol
                                      double more, double *opened, double *discovery)
 {
     const double n = blocks->n, ahead = fmin(more, fmax(0, LEVY_MOST_AHEAD - n));
-    POLYA_OWNED polya_tabulated *early = NULL;
-    POLYA_OWNED polya_tabulated *latent = NULL;
+    POLYA_OWNED polya_tabulated *early = nullptr;
+    POLYA_OWNED polya_tabulated *latent = nullptr;
     *opened = 0;
     if (ahead > 0) {
         POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, blocks, 0, (size_t)ahead - 1},

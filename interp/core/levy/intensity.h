@@ -4,7 +4,7 @@
 
 #include "polya/levy.h"
 
-/* A NULL base stands for labels. */
+/* A nullptr base stands for labels. */
 bool levy_same_base(const polya_law *a, const polya_law *b);
 polya_status levy_check_spaces(const polya_law *first, const polya_law *second);
 

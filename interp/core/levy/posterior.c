@@ -158,7 +158,7 @@ polya_status levy_tabulate_latent(const levy_posterior *posterior, polya_tabulat
 
 polya_status levy_log_probability(const levy_posterior *posterior, double *log_probability)
 {
-    POLYA_OWNED polya_tabulated *table = NULL;
+    POLYA_OWNED polya_tabulated *table = nullptr;
     POLYA_TRY(levy_tabulate_latent(posterior, &table));
     *log_probability = polya_tabulated_log_integral(table) +
                        (omitted_constant(posterior) - polya_log_gamma(posterior->blocks->n));
@@ -174,7 +174,7 @@ polya_status levy_draw_latent(const levy_posterior *posterior, polya_rng *rng, d
         return POLYA_OK;
     }
     /* Rejection needs a log-concave density, which other jumps need not give. */
-    POLYA_OWNED polya_tabulated *table = NULL;
+    POLYA_OWNED polya_tabulated *table = nullptr;
     POLYA_TRY(levy_tabulate_latent(posterior, &table));
     *x = polya_tabulated_quantile(table, polya_random_uniform(rng));
     return POLYA_OK;

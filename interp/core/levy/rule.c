@@ -7,7 +7,7 @@
 
 static polya_status check(const polya_model *model)
 {
-    POLYA_OWNED polya_intensity *intensity = NULL;
+    POLYA_OWNED polya_intensity *intensity = nullptr;
     POLYA_TRY(polya_intensity_of(model, &intensity));
     if (!polya_intensity_is_homogeneous(intensity))
         return POLYA_FAIL(POLYA_UNDEFINED, "this CRM's jumps depend on their place, so its "
@@ -23,7 +23,7 @@ static polya_status check(const polya_model *model)
 /* Models of such a family hold their intensity, so after `check` asking cannot fail. */
 static polya_intensity *held_intensity(const polya_model *model)
 {
-    polya_intensity *intensity = NULL;
+    polya_intensity *intensity = nullptr;
     (void)polya_intensity_of(model, &intensity);
     return intensity;
 }
@@ -102,7 +102,7 @@ static polya_status mean_weights(const polya_model *model, const polya_spectrum 
                                  double *open, double *joins)
 {
     POLYA_OWNED polya_intensity *intensity = held_intensity(model);
-    POLYA_OWNED polya_tabulated *table = NULL;
+    POLYA_OWNED polya_tabulated *table = nullptr;
     POLYA_TRY(levy_tabulate_latent(&(levy_posterior){intensity, blocks}, &table));
     *open = polya_tabulated_mean(table, class_hazard, &(block_class){intensity, 0});
     for (size_t j = 0; j < blocks->size; j++) {
@@ -181,7 +181,7 @@ static double open_over_join(double x, const void *intensity)
 static polya_status mean_open(const polya_model *model, double n, double k, double *weight)
 {
     POLYA_OWNED polya_intensity *intensity = held_intensity(model);
-    POLYA_OWNED polya_tabulated *table = NULL;
+    POLYA_OWNED polya_tabulated *table = nullptr;
     stand_in room;
     POLYA_TRY(
         levy_tabulate_latent(&(levy_posterior){intensity, stand_for(n + 1, k, &room)}, &table));

@@ -56,7 +56,7 @@ static void visit(void *context, levy_point left, levy_point right)
     if (along->status == POLYA_OK)
         along->status =
             add_piece(along->sampler, (piece){PANEL, jumps, levy_bound_band(jumps, left, right)},
-                      shift + log(levy_panel_mass(jumps, left.t, right.t, shift, NULL)));
+                      shift + log(levy_panel_mass(jumps, left.t, right.t, shift, nullptr)));
 }
 
 static bool has_variate(const polya_jumps *jumps)

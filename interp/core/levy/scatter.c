@@ -5,7 +5,7 @@
 #include "polya/variates.h"
 #include "polya/work.h"
 
-#define MOST_EQUAL_JUMPS 5e7
+constexpr double MOST_EQUAL_JUMPS = 5e7;
 
 static polya_status make_room(levy_sizes *sizes, double more)
 {

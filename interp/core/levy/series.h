@@ -19,7 +19,7 @@ static inline double levy_series_node(size_t index)
 
 static inline levy_series levy_series_through(const double *values)
 {
-    levy_series series = {{0}};
+    levy_series series = {{}};
     for (size_t i = 0; i < LEVY_SERIES_TERMS; i++) {
         const double x = levy_series_node(i);
         double previous = x, current = 1;

@@ -8,13 +8,13 @@
 #include "polya/work.h"
 
 /* Sizes from e^-64 to e^64 are looked at, but no nearer to a bound than e^-20 of it. */
-#define FARTHEST 64.0
-#define NEAREST_TO_BOUND 20.0
+constexpr double FARTHEST = 64.0;
+constexpr double NEAREST_TO_BOUND = 20.0;
 /* A density below this has begun to lose digits to underflow, and counts as 0. */
-#define VANISHED 1e-280
-#define TOLERANCE 2e-11
+constexpr double VANISHED = 1e-280;
+constexpr double TOLERANCE = 2e-11;
 /* Noise in the logarithm of a density that has begun to lose its digits. */
-#define CANCELLING 1e-8
+constexpr double CANCELLING = 1e-8;
 
 enum { MAX_PANELS = 4000 };
 
@@ -53,7 +53,7 @@ double levy_table_slope(const polya_jump_table *table, bool right)
 const double *levy_table_knots(const polya_jump_table *table, size_t *count)
 {
     *count = table ? table->count + 1 : 0;
-    return table ? table->edges : NULL;
+    return table ? table->edges : nullptr;
 }
 
 typedef struct survey {

@@ -6,9 +6,9 @@
 #include "polya/work.h"
 
 /* Past U = e^300 only the power law of the smallest jumps is left, which a weight can express. */
-#define LARGEST_X 300.0
+constexpr double LARGEST_X = 300.0;
 /* Stands for m where the logarithm of the Laplace exponent is wanted. */
-#define EXPONENT 0.0
+constexpr double EXPONENT = 0.0;
 
 double levy_tilt_at(double x)
 {
@@ -103,7 +103,7 @@ static void memorize(memory *slot, const transform *of, double centre, double ra
 /* Within a set, the oldest gives way. */
 static const memory *look_up(const transform *of, double centre, double radius)
 {
-    static _Thread_local struct {
+    static thread_local struct {
         memory ways[WAYS];
         size_t oldest;
     } sets[SETS];

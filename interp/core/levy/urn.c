@@ -38,7 +38,7 @@ static void free_conditioned(conditioned *given)
     polya_free(given->parts);
 }
 
-#define OWNED_CONDITIONED __attribute__((cleanup(free_conditioned))) conditioned
+#define OWNED_CONDITIONED [[gnu::cleanup(free_conditioned)]] conditioned
 
 static polya_status condition(const levy_posterior *posterior, double x, conditioned *given)
 {
@@ -74,7 +74,7 @@ static void free_urn(urn *state)
     polya_free(state->cumulative);
 }
 
-#define OWNED_URN __attribute__((cleanup(free_urn))) urn
+#define OWNED_URN [[gnu::cleanup(free_urn)]] urn
 
 static double seen_rate(const urn *state)
 {
@@ -187,7 +187,7 @@ polya_status levy_seat(const levy_posterior *posterior, polya_rng *rng, size_t c
     POLYA_TRY(
         polya_check_memory(16 * posterior->blocks->k, "an urn with a jump for each label seen"));
     double x;
-    OWNED_CONDITIONED given = {0};
+    OWNED_CONDITIONED given = {};
     OWNED_URN state = {&given, rng};
     POLYA_TRY(levy_draw_latent(posterior, rng, &x));
     POLYA_TRY(condition(posterior, x, &given));
@@ -235,7 +235,7 @@ static polya_status simulate_stratum(void *context, size_t stratum)
     const simulation *plan = context;
     polya_rng rng = polya_rng_stream(1, stratum);
     const double level = ((double)stratum + polya_random_uniform(&rng)) / STRATA;
-    OWNED_CONDITIONED given = {0};
+    OWNED_CONDITIONED given = {};
     POLYA_TRY(condition(plan->posterior, polya_tabulated_quantile(plan->latent, level), &given));
     for (size_t path = stratum; path < plan->futures->paths; path += STRATA)
         POLYA_TRY(simulate_path(&given, plan->futures, path));
@@ -244,7 +244,7 @@ static polya_status simulate_stratum(void *context, size_t stratum)
 
 polya_status levy_simulate(const levy_posterior *posterior, const polya_futures *futures)
 {
-    POLYA_OWNED polya_tabulated *latent = NULL;
+    POLYA_OWNED polya_tabulated *latent = nullptr;
     POLYA_TRY(levy_tabulate_latent(posterior, &latent));
     return polya_parallel_for(STRATA, simulate_stratum, &(simulation){posterior, latent, futures});
 }

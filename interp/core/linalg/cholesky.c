@@ -9,7 +9,7 @@
 enum { PANEL = 256, TILE = 32 };
 
 /* Floating-point operations between polls. */
-#define WORK_PER_POLL 2e9
+constexpr double WORK_PER_POLL = 2e9;
 
 static size_t smaller(size_t a, size_t b)
 {

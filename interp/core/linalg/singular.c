@@ -10,7 +10,7 @@
 
 enum { WIDEST_PANEL = 32 };
 /* A panel reads the matrix twice for each of its columns; it may read this many entries. */
-#define ENTRIES_PER_POLL 2e8
+constexpr double ENTRIES_PER_POLL = 2e8;
 
 /* LAPACKE has no wrapper for it. */
 void dlabrd_(const int *rows, const int *columns, const int *width, double *matrix,
@@ -72,8 +72,8 @@ polya_status singular_values(double *matrix, size_t rows, size_t columns, double
     if (vector)
         LAPACKE_dormbr_work(LAPACK_COL_MAJOR, 'Q', 'L', 'T', self.rows, 1, self.columns, matrix,
                             self.rows, self.left_scales, vector, self.rows, self.work, 1);
-    if (LAPACKE_dbdsqr_work(LAPACK_COL_MAJOR, 'U', self.columns, 0, 0, vector != NULL, values,
-                            self.above, NULL, 1, NULL, 1, vector, self.rows, self.work) != 0)
+    if (LAPACKE_dbdsqr_work(LAPACK_COL_MAJOR, 'U', self.columns, 0, 0, vector != nullptr, values,
+                            self.above, nullptr, 1, nullptr, 1, vector, self.rows, self.work) != 0)
         return POLYA_FAIL(POLYA_NUMERICAL, "a matrix could not be decomposed");
     return POLYA_OK;
 }

@@ -8,7 +8,7 @@
 
 /*
  * A is stored column after column, has at least as many rows as columns, and is destroyed. Gives a
- * value for each column, descending. `vector`, unless NULL, is multiplied by U'.
+ * value for each column, descending. `vector`, unless nullptr, is multiplied by U'.
  */
 polya_status singular_values(double *matrix, size_t rows, size_t columns, double *values,
                              double *vector);

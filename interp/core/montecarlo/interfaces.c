@@ -9,7 +9,7 @@ static polya_status check_component(polya_family *family, const void *table)
     if (!component->layout || !component->derive || !component->score || !component->sample)
         return POLYA_FAIL(POLYA_INVALID, "component %s needs layout, derive, score and sample",
                           family->name);
-    if (conjugate == (component->prior != NULL))
+    if (conjugate == (component->prior != nullptr))
         return POLYA_FAIL(POLYA_INVALID,
                           "component %s needs either clear, tally and log_marginal, or prior",
                           family->name);

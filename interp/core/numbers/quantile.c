@@ -28,7 +28,7 @@ static polya_status sort_for_quantiles(const selection *self, size_t first, size
 {
     POLYA_SCRATCH double *sorted = polya_alloc(self->count, sizeof *sorted);
     POLYA_NEED(sorted);
-    POLYA_TRY(polya_sort_into(self->values, NULL, self->count, sorted, NULL));
+    POLYA_TRY(polya_sort_into(self->values, nullptr, self->count, sorted, nullptr));
     for (size_t i = first; i < end; i++)
         self->quantiles[i] = interpolate(sorted, self->levels[i] * (double)(self->count - 1));
     return POLYA_OK;
@@ -61,7 +61,7 @@ static polya_status select_quantile(void *context, size_t index)
 polya_status numbers_quantiles(const double *values, size_t count, const double *levels,
                                size_t level_count, double *quantiles)
 {
-    selection self = {values, levels, NULL, count, quantiles};
+    selection self = {values, levels, nullptr, count, quantiles};
     if (count < LONG_LIST || level_count > FEW_LEVELS)
         return sort_for_quantiles(&self, 0, level_count);
     POLYA_SCRATCH double *sample = polya_alloc(SAMPLE_SIZE, sizeof *sample);

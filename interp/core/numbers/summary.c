@@ -20,12 +20,12 @@ static inline double term_of(term form, double x)
     return deviation * (form.squared ? deviation : 1);
 }
 
-typedef double quad __attribute__((vector_size(4 * sizeof(double)), aligned(8), may_alias));
+typedef double quad [[gnu::vector_size(4 * sizeof(double)), gnu::aligned(8), gnu::may_alias]];
 
 /* A fixed number of partial sums fills any vector unit, and gives each the same order. */
 POLYA_VECTORIZED static double sum_block(const double *values, size_t count, term form)
 {
-    quad sums[LANES / 4] = {0};
+    quad sums[LANES / 4] = {};
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {
 #pragma GCC unroll 4

@@ -49,7 +49,7 @@ static void become_worker(polya_crew *crew, int to_leader, pid_t leader)
         _exit(1);
     for (size_t i = 0; i <= crew->workers; i++)
         close(crew->pipes[i].fd);
-    polya_set_progress_hook(NULL);
+    polya_set_progress_hook(nullptr);
     crew->is_worker = true;
     crew->rank = crew->workers;
     crew->to_leader = to_leader;
@@ -82,12 +82,12 @@ polya_status polya_crew_fork(size_t workers, size_t items, polya_crew **crew)
     POLYA_OWNED polya_crew *made = polya_object_new(&polya_crew_type, sizeof *made);
     POLYA_NEED(made);
     void *page =
-        mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (page == MAP_FAILED)
         return system_failure("share memory with the workers");
     made->board = page;
     made->items = items;
-    fflush(NULL); /* or every worker would write again what is still buffered */
+    fflush(nullptr); /* or every worker would write again what is still buffered */
     while (made->workers < workers && !made->is_worker)
         POLYA_TRY(add_worker(made));
     *crew = POLYA_STEAL(made);
@@ -121,7 +121,7 @@ static void send_all(int pipe, const char *bytes, size_t length)
 /* A short record goes in one piece, which wakes the leader once. */
 void polya_crew_give(polya_crew *crew, const polya_text *record)
 {
-    fflush(NULL);
+    fflush(nullptr);
     const struct iovec parts[] = {{(void *)&record->length, sizeof record->length},
                                   {(void *)record->bytes, record->length}};
     if (sizeof record->length + record->length <= PIPE_BUF && writev(crew->to_leader, parts, 2) > 0)
@@ -133,7 +133,7 @@ void polya_crew_give(polya_crew *crew, const polya_text *record)
 /* The exit handlers and finalisers belong to the leader. */
 void polya_crew_leave(polya_crew *crew)
 {
-    fflush(NULL);
+    fflush(nullptr);
     crew->board->finished[crew->rank] = true;
     _exit(0);
 }
@@ -192,7 +192,7 @@ static polya_status receive(polya_crew *crew, size_t rank, polya_text **record, 
 
 polya_status polya_crew_collect(polya_crew *crew, polya_text **record, size_t *lost)
 {
-    *record = NULL;
+    *record = nullptr;
     while (!*record && crew->remaining > 0) {
         POLYA_TRY(polya_poll(0, 0));
         if (crew->turn == crew->workers) {

@@ -16,11 +16,11 @@ bool polya_crew_is_worker(const polya_crew *crew);
 /* In a worker: the next item from 1, or 0 when none is left; a record of it; the end. */
 size_t polya_crew_take(polya_crew *crew);
 void polya_crew_give(polya_crew *crew, const polya_text *record);
-_Noreturn void polya_crew_leave(polya_crew *crew);
+[[noreturn]] void polya_crew_leave(polya_crew *crew);
 
 /*
- * In the leader: waits for the next record, which is NULL once all workers have left. If one dies
- * this fails, and `lost` is the item that it had, or 0.
+ * In the leader: waits for the next record, which is nullptr once all workers have left. If one
+ * dies this fails, and `lost` is the item that it had, or 0.
  */
 polya_status polya_crew_collect(polya_crew *crew, polya_text **record, size_t *lost);
 /* Kills the workers that remain, and waits for them. */

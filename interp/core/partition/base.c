@@ -41,14 +41,14 @@ polya_status base_log_density(const polya_law *base, const polya_tally *seen, si
 
 polya_status base_atoms(const polya_law *base, polya_tally **places, double *diffuse_mass)
 {
-    POLYA_OWNED polya_measure *atoms = NULL;
-    POLYA_OWNED polya_law *diffuse = NULL;
+    POLYA_OWNED polya_measure *atoms = nullptr;
+    POLYA_OWNED polya_law *diffuse = nullptr;
     POLYA_TRY(polya_law_split(base, &atoms, &diffuse));
     *diffuse_mass = !diffuse ? 0 : atoms ? fmax(DBL_MIN, 1 - polya_measure_mass(atoms)) : 1;
-    POLYA_OWNED polya_matrix *points =
-        polya_matrix_from(atoms ? atoms->atoms : NULL, atoms ? atoms->count : 0, base->dimension);
+    POLYA_OWNED polya_matrix *points = polya_matrix_from(atoms ? atoms->atoms : nullptr,
+                                                         atoms ? atoms->count : 0, base->dimension);
     POLYA_NEED(points);
-    return polya_tally_of(polya_wrap(points), NULL, places);
+    return polya_tally_of(polya_wrap(points), nullptr, places);
 }
 
 polya_status base_atom_evidence(const polya_model *model, double *log_factor)
@@ -58,7 +58,7 @@ polya_status base_atom_evidence(const polya_model *model, double *log_factor)
     *log_factor = 0;
     if (!base || !polya_law_has_atoms(base))
         return POLYA_OK;
-    POLYA_OWNED polya_tally *places = NULL;
+    POLYA_OWNED polya_tally *places = nullptr;
     double diffuse_mass;
     POLYA_TRY(base_atoms(base, &places, &diffuse_mass));
     for (size_t i = 0; i < seen->values.count; i++) {

@@ -50,7 +50,7 @@ static polya_status log_probability_after(const polya_model *model, const polya_
     labels[size] = 1;
     if (grown < size)
         labels[grown] -= 1;
-    POLYA_OWNED polya_tally *after = NULL;
+    POLYA_OWNED polya_tally *after = nullptr;
     POLYA_TRY(polya_tally_of_spectrum(times, labels, size + 1, &after));
     return rule_of(model)->log_probability(model, &after->spectrum, log_probability);
 }

@@ -22,7 +22,7 @@ static polya_status form_at(const polya_model *model, double n, double k, polya_
     const polya_latent_table *table = polya_ask(model, &polya_latent_interface);
     if (!table)
         return POLYA_FAIL(POLYA_UNDEFINED, "%s has no latent mass", model->family->name);
-    *form = (polya_latent_form){0};
+    *form = (polya_latent_form){};
     return table->form(model, n, k, form);
 }
 
@@ -30,7 +30,7 @@ polya_status polya_latent_form_of(const polya_model *model, polya_latent_form *f
 {
     const bool partitions = polya_ask(model, &polya_partition_interface);
     const polya_spectrum *seen =
-        partitions ? &polya_partition_tally(model)->spectrum : &(polya_spectrum){0};
+        partitions ? &polya_partition_tally(model)->spectrum : &(polya_spectrum){};
     return form_at(model, seen->n, seen->k, form);
 }
 
@@ -166,9 +166,8 @@ static void law_support(const polya_law *law, double *low, double *high)
     *high = INFINITY;
 }
 
-static double law_effort(const polya_law *law)
+static double law_effort(const polya_law *)
 {
-    (void)law;
     return 2000;
 }
 
@@ -177,8 +176,8 @@ static polya_status law_at(const polya_model *model, double n, double k, polya_l
     polya_latent_form form;
     POLYA_TRY(form_at(model, n, k, &form));
     if (!form.log_density)
-        return polya_law_empirical((polya_points){1, 1, &form.alpha}, NULL, law);
-    POLYA_OWNED polya_latent *latent = NULL;
+        return polya_law_empirical((polya_points){1, 1, &form.alpha}, nullptr, law);
+    POLYA_OWNED polya_latent *latent = nullptr;
     POLYA_TRY(polya_latent_new(&form, &latent));
     POLYA_TRY(polya_model_new(model->family, model->params, &latent->prior));
     latent->n = n;
@@ -203,7 +202,7 @@ static void destroy(void *object)
 static void describe(const void *object, FILE *out)
 {
     double sd;
-    law_sd(object, &sd);
+    (void)law_sd(object, &sd);
     fprintf(out, "law of the latent mass, mean %.6g, sd %.6g", polya_latent_mean(object), sd);
 }
 
@@ -216,9 +215,8 @@ static polya_status write_law(const void *object, polya_value *fields)
     return POLYA_OK;
 }
 
-static polya_status read_law(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_law(const polya_value *fields, uint32_t, polya_value *result)
 {
-    (void)version;
     const double n = fields[1].number, k = fields[2].number;
     if (k > n || (k == 0 && n > 0))
         return POLYA_FAIL(POLYA_INVALID, "%.0f observations cannot have %.0f values", n, k);
@@ -253,5 +251,5 @@ const polya_type polya_latent_type = {
     .state_version = 1,
     .write = write_law,
     .read = read_law,
-    .interfaces = (const polya_implementation[]){{&polya_law_interface, &law_table}, {0}},
+    .interfaces = (const polya_implementation[]){{&polya_law_interface, &law_table}, {}},
 };

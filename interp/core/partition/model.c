@@ -122,7 +122,7 @@ static polya_status carry(polya_model *prior, const polya_model *posterior)
 static polya_status log_evidence(const polya_model *model, polya_estimate *evidence)
 {
     const partition_state *state = state_of(model);
-    *evidence = (polya_estimate){0};
+    *evidence = (polya_estimate){};
     if (state->seen->spectrum.n == 0)
         return POLYA_OK;
     double at_atoms;
@@ -139,8 +139,8 @@ static const char *footing(const polya_model *model)
         return POLYA_FOOTING_PARTITION;
     if (!polya_law_has_atoms(base))
         return POLYA_FOOTING_TIES;
-    POLYA_OWNED polya_measure *atoms = NULL;
-    POLYA_OWNED polya_law *diffuse = NULL;
+    POLYA_OWNED polya_measure *atoms = nullptr;
+    POLYA_OWNED polya_law *diffuse = nullptr;
     const bool mixed = polya_law_split(base, &atoms, &diffuse) == POLYA_OK && diffuse;
     return mixed ? "a density with ties and atoms" : POLYA_FOOTING_MASS;
 }
@@ -166,7 +166,7 @@ static polya_status write_state(const polya_model *model, polya_value *fields)
 
 static polya_status read_state(polya_model *model, const polya_value *fields, uint32_t version)
 {
-    POLYA_OWNED_VALUE seen = {0};
+    POLYA_OWNED_VALUE seen = {};
     POLYA_TRY(tally_read(fields, version, &seen));
     const double n = ((const polya_tally *)seen.object)->spectrum.n;
     if (n != model->n)
@@ -177,7 +177,7 @@ static polya_status read_state(polya_model *model, const polya_value *fields, ui
 static const polya_param data_params[] = {
     {"data", "labels, numbers, points as rows, or a tally of them",
      POLYA_ARRAY | POLYA_MATRIX | POLYA_LABELS | POLYA_OR_ONE, .type = &polya_tally_type},
-    {0}};
+    {}};
 
 static polya_status draw(const polya_model *model, const polya_request *request,
                          polya_value *realisation)

@@ -26,7 +26,7 @@ polya_status label_law_sample(const label_law *law, polya_rng *rng, size_t count
                                ? choose_block(starts, blocks->size, place, rng)
                                : next++;
     }
-    return name_seats(law->seen, NULL, seats, rng, labels);
+    return name_seats(law->seen, nullptr, seats, rng, labels);
 }
 
 /* Where one law exceeds the other: by how much, and the mass that was subtracted to find that. */
@@ -48,10 +48,10 @@ static void add_difference(surplus sides[2], double labels, double a, double b)
 polya_status label_law_variation(const label_law *a, const label_law *b, double *value,
                                  double *error)
 {
-    POLYA_SCRATCH polya_joint_class *classes = NULL;
+    POLYA_SCRATCH polya_joint_class *classes = nullptr;
     size_t count;
     POLYA_TRY(polya_tally_joint(a->seen, b->seen, &classes, &count));
-    surplus sides[2] = {{0}};
+    surplus sides[2] = {{}};
     add_difference(sides, 1, a->open, b->open);
     for (size_t i = 0; i < count; i++)
         add_difference(sides, classes[i].labels, label_law_chance(a, classes[i].first),
@@ -96,9 +96,8 @@ static label_law *label_law_new(const polya_tally *seen, double open, const poly
     return law;
 }
 
-static polya_status read_law(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_law(const polya_value *fields, uint32_t, polya_value *result)
 {
-    (void)version;
     const polya_tally *seen = fields[0].object;
     const polya_array *join = fields[2].object;
     double total = fields[1].number;
@@ -132,14 +131,14 @@ const polya_type label_law_type = {
 static polya_status mix_with_base(const label_law *labels, const polya_law *base, polya_value *law)
 {
     const polya_tally *seen = labels->seen;
-    POLYA_OWNED_VALUE values = {0};
+    POLYA_OWNED_VALUE values = {};
     POLYA_TRY(polya_tally_values(seen, &values));
     POLYA_SCRATCH double *chances = polya_alloc(seen->values.count, sizeof *chances);
     POLYA_NEED(chances);
     double joining = 0;
     for (size_t i = 0; i < seen->values.count; i++)
         joining += chances[i] = label_law_chance(labels, seen->counts[i]);
-    POLYA_OWNED polya_law *atoms = NULL;
+    POLYA_OWNED polya_law *atoms = nullptr;
     POLYA_TRY(polya_law_empirical(polya_points_of(values), chances, &atoms));
     polya_law *mixed;
     POLYA_TRY(polya_law_mixture((polya_law *[]){atoms, (polya_law *)base},
@@ -147,10 +146,8 @@ static polya_status mix_with_base(const label_law *labels, const polya_law *base
     return polya_give(law, mixed);
 }
 
-polya_status partition_predict(const polya_model *model, const polya_request *request,
-                               polya_value *law)
+polya_status partition_predict(const polya_model *model, const polya_request *, polya_value *law)
 {
-    (void)request;
     const polya_tally *seen = polya_partition_tally(model);
     const polya_law *base = polya_partition_base(model);
     if (base && seen->spectrum.n == 0)

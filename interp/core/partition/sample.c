@@ -99,7 +99,7 @@ static polya_status name_as_labels(const seating *plan, const polya_array *seats
  */
 static polya_status keep_taken(seating *plan, polya_array *seats, uint32_t *taken)
 {
-    __attribute__((cleanup(polya_dictionary_free))) polya_dictionary blocks = {0};
+    [[gnu::cleanup(polya_dictionary_free)]] polya_dictionary blocks = {};
     const double k = (double)plan->count;
     for (size_t i = 0; i < seats->count; i++) {
         const double block = seats->values[i];
@@ -129,7 +129,7 @@ polya_status name_seats(const polya_tally *seen, const polya_law *base, polya_ar
     seating plan = {seen, tally_ranked(seen), seen->values.count,
                     count_opened(seats, seen->spectrum.k)};
     POLYA_NEED(plan.indices);
-    POLYA_SCRATCH uint32_t *taken = NULL;
+    POLYA_SCRATCH uint32_t *taken = nullptr;
     if (seats->count < plan.count / 4) {
         POLYA_NEED(taken = polya_alloc(seats->count, sizeof *taken));
         POLYA_TRY(keep_taken(&plan, seats, taken));
@@ -153,7 +153,7 @@ polya_status partition_sample(const polya_model *model, const polya_request *req
 static polya_status count_seats(const polya_tally *seen, const polya_array *seats,
                                 polya_measure *measure)
 {
-    POLYA_OWNED polya_array *counts = NULL;
+    POLYA_OWNED polya_array *counts = nullptr;
     POLYA_TRY(polya_tally_counts(seen, &counts));
     const uint32_t *ranked = tally_ranked(seen);
     POLYA_NEED(ranked);

@@ -182,7 +182,7 @@ static polya_status seat_in_general_urn(general_urn *urn, polya_rng *rng, double
 static polya_status seat_general(const polya_model *model, const polya_spectrum *blocks,
                                  polya_rng *rng, size_t count, double *seats)
 {
-    POLYA_OWNED polya_tally *now = NULL;
+    POLYA_OWNED polya_tally *now = nullptr;
     POLYA_TRY(polya_tally_of_spectrum(blocks->times, blocks->labels, blocks->size, &now));
     POLYA_SCRATCH double *sizes = polya_alloc_zeroed((size_t)blocks->k + count, sizeof *sizes);
     POLYA_NEED(sizes);

@@ -2,7 +2,6 @@
 #ifndef POLYA_CORE_PLOT_REDUCE_H
 #define POLYA_CORE_PLOT_REDUCE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "polya/status.h"

@@ -1,12 +1,11 @@
 /* Draws of counts, exact and in constant time however large the parameters. */
 #include <math.h>
-#include <stdbool.h>
 
 #include "polya/special.h"
 #include "polya/variates.h"
 
 /* Below this mean a search from 0 is quickest, and the hats below do not hold. */
-#define REJECTION_FROM 10.0
+constexpr double REJECTION_FROM = 10.0;
 
 /* log of (from + step)! / from!, which stays accurate where the factorials' own logs do not. */
 static double log_factorial_ratio(double from, double step)

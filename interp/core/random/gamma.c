@@ -1,6 +1,5 @@
 /* Gamma, beta and Student draws. */
 #include <math.h>
-#include <stdbool.h>
 
 #include "polya/variates.h"
 

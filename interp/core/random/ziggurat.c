@@ -9,8 +9,8 @@
 enum { LAYERS = 256 };
 
 /* Where each tail starts, so that 256 layers of equal area cover the density. */
-#define NORMAL_TAIL 3.6541528853610088
-#define EXPONENTIAL_TAIL 7.69711747013104972
+constexpr double NORMAL_TAIL = 3.6541528853610088;
+constexpr double EXPONENTIAL_TAIL = 7.69711747013104972;
 
 /* Layer i is edge[i] wide, from height[i] to height[i + 1]. Layer 0 includes the tail. */
 typedef struct ziggurat {
@@ -41,7 +41,7 @@ static void stack_layers(ziggurat *stack, double (*edge_at)(double), double base
     }
 }
 
-__attribute__((constructor)) static void build_ziggurats(void)
+[[gnu::constructor]] static void build_ziggurats(void)
 {
     stack_layers(&normal, normal_edge, exp(-0.5 * NORMAL_TAIL * NORMAL_TAIL),
                  sqrt(M_PI_2) * erfc(NORMAL_TAIL * M_SQRT1_2));
@@ -55,7 +55,7 @@ static double height_within(const ziggurat *stack, size_t layer, polya_rng *rng)
 }
 
 /* Settles the one point in a hundred that is not under the layer above. */
-__attribute__((noinline)) static double normal_overhang(polya_rng *rng, size_t layer, double x)
+[[gnu::noinline]] static double normal_overhang(polya_rng *rng, size_t layer, double x)
 {
     if (layer > 0)
         return height_within(&normal, layer, rng) < exp(-0.5 * x * x) ? x
@@ -75,7 +75,7 @@ double polya_random_normal(polya_rng *rng)
     return fabs(x) < normal.edge[layer + 1] ? x : normal_overhang(rng, layer, x);
 }
 
-__attribute__((noinline)) static double exponential_overhang(polya_rng *rng, size_t layer, double x)
+[[gnu::noinline]] static double exponential_overhang(polya_rng *rng, size_t layer, double x)
 {
     if (layer == 0)
         return EXPONENTIAL_TAIL + polya_random_exponential(rng);

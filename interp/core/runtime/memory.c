@@ -5,7 +5,6 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +28,7 @@ size_t polya_bytes_in_use(void)
 static void let_blas_map_its_buffer(void)
 {
     enum { BUFFER = 160 << 20 };
-    void *room = mmap(NULL, BUFFER, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *room = mmap(nullptr, BUFFER, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room != MAP_FAILED && munmap(room, BUFFER) == 0)
         LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', 1, &(double){1}, 1);
 }
@@ -71,7 +70,7 @@ static void *account_for(void *block, size_t bytes)
 {
     if (!block) {
         polya_set_message("not enough memory for another %.3g MB", (double)bytes / 1e6);
-        return NULL;
+        return nullptr;
     }
     if (bytes >= LARGE)
         ask_for_huge_pages(block, bytes);
@@ -79,7 +78,7 @@ static void *account_for(void *block, size_t bytes)
     return block;
 }
 
-/* malloc(0) may return NULL, which would read as a failure. */
+/* malloc(0) may return nullptr, which would read as a failure. */
 static size_t bytes_for(size_t count, size_t size)
 {
     return count && size ? count * size : 1;
@@ -88,13 +87,13 @@ static size_t bytes_for(size_t count, size_t size)
 void *polya_alloc(size_t count, size_t size)
 {
     const size_t bytes = bytes_for(count, size);
-    return fits(count, size) ? account_for(malloc(bytes), bytes) : NULL;
+    return fits(count, size) ? account_for(malloc(bytes), bytes) : nullptr;
 }
 
 void *polya_alloc_zeroed(size_t count, size_t size)
 {
     const size_t bytes = bytes_for(count, size);
-    return fits(count, size) ? account_for(calloc(bytes, 1), bytes) : NULL;
+    return fits(count, size) ? account_for(calloc(bytes, 1), bytes) : nullptr;
 }
 
 void *polya_duplicate(const void *items, size_t count, size_t size)

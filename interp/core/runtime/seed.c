@@ -34,7 +34,7 @@ static uint64_t system_seed(void)
 {
     uint64_t bits;
     if (getrandom(&bits, sizeof bits, 0) != sizeof bits)
-        bits = polya_hash_mix((uint64_t)time(NULL));
+        bits = polya_hash_mix((uint64_t)time(nullptr));
     return bits >> 16;
 }
 

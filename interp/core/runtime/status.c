@@ -7,10 +7,10 @@
 
 #include <gsl/gsl_errno.h>
 
-static _Thread_local char message[POLYA_MESSAGE_SIZE];
+static thread_local char message[POLYA_MESSAGE_SIZE];
 
 /* GSL's default handler aborts, even on underflow; we check each status. */
-__attribute__((constructor)) static void keep_gsl_from_aborting(void)
+[[gnu::constructor]] static void keep_gsl_from_aborting(void)
 {
     gsl_set_error_handler_off();
 }

@@ -23,19 +23,19 @@ typedef struct job {
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t posted, left;
-    job *job;        /* open for workers to join, or NULL */
+    job *job;        /* open for workers to join, or nullptr */
     uint64_t serial; /* of that job */
     size_t started, numbered, working;
 } pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER};
 
 static atomic_size_t threads;
 static atomic_bool is_interrupted;
-static _Thread_local polya_progress_hook *progress_hook;
+static thread_local polya_progress_hook *progress_hook;
 static atomic_int confinements;
-static _Thread_local polya_status deferred;
-static _Thread_local char deferred_message[POLYA_MESSAGE_SIZE];
-static _Thread_local bool inside_task;
-static _Thread_local size_t thread_index;
+static thread_local polya_status deferred;
+static thread_local char deferred_message[POLYA_MESSAGE_SIZE];
+static thread_local bool inside_task;
+static thread_local size_t thread_index;
 
 void polya_set_interrupted(bool interrupted)
 {
@@ -183,16 +183,16 @@ static void *serve(void *unused)
 /* Only the forking thread lives on in a child. */
 static void forget_workers(void)
 {
-    pthread_mutex_init(&pool.lock, NULL);
-    pthread_cond_init(&pool.posted, NULL);
-    pthread_cond_init(&pool.left, NULL);
-    pool.job = NULL;
+    pthread_mutex_init(&pool.lock, nullptr);
+    pthread_cond_init(&pool.posted, nullptr);
+    pthread_cond_init(&pool.left, nullptr);
+    pool.job = nullptr;
     pool.started = pool.numbered = pool.working = 0;
 }
 
-__attribute__((constructor)) static void prepare_for_forks(void)
+[[gnu::constructor]] static void prepare_for_forks(void)
 {
-    pthread_atfork(NULL, NULL, forget_workers);
+    pthread_atfork(nullptr, nullptr, forget_workers);
 }
 
 /* Workers take no signals. If one cannot start, the others do its share. */
@@ -202,11 +202,11 @@ static void start_workers(void)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     for (pthread_t worker; pool.started + 1 < threads; pool.started++) {
-        if (pthread_create(&worker, NULL, serve, NULL) != 0)
+        if (pthread_create(&worker, nullptr, serve, nullptr) != 0)
             break;
         pthread_detach(worker);
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
 static void post(job *work)
@@ -224,7 +224,7 @@ static void post(job *work)
 static void withdraw(void)
 {
     pthread_mutex_lock(&pool.lock);
-    pool.job = NULL;
+    pool.job = nullptr;
     while (pool.working > 0)
         pthread_cond_wait(&pool.left, &pool.lock);
     pthread_mutex_unlock(&pool.lock);

@@ -72,8 +72,8 @@ static void radix_pass(items from, items to, size_t count, binning scale, size_t
 }
 
 /* Orders the items by their bins, which have two digits. */
-__attribute__((noinline)) static void sort_bins(items run, items spare, size_t count, binning fine,
-                                                unsigned digit_bits)
+[[gnu::noinline]] static void sort_bins(items run, items spare, size_t count, binning fine,
+                                        unsigned digit_bits)
 {
     const size_t mask = ((size_t)1 << digit_bits) - 1;
     size_t minor[1 << MAX_DIGIT_BITS], major[1 << MAX_DIGIT_BITS];
@@ -190,6 +190,6 @@ polya_status sort_run(items run, size_t count)
         spread(run.values, count, (uint16_t *)(spare + count), spare))
         settle(spare, count, run.values);
     else
-        radix_sort(run, (items){spare, run.cargo ? (cargo *)spare + count : NULL}, count);
+        radix_sort(run, (items){spare, run.cargo ? (cargo *)spare + count : nullptr}, count);
     return POLYA_OK;
 }

@@ -3,19 +3,18 @@
 #define POLYA_CORE_SORT_RUN_H
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 #include "polya/status.h"
 
 /* A weight or an index, which travels with its value. */
-typedef uint64_t __attribute__((may_alias)) cargo;
-_Static_assert(sizeof(size_t) == sizeof(cargo), "an index must travel as a weight does");
+typedef uint64_t cargo [[gnu::may_alias]];
+static_assert(sizeof(size_t) == sizeof(cargo), "an index must travel as a weight does");
 
 typedef struct items {
     double *values;
-    cargo *cargo; /* may be NULL */
+    cargo *cargo; /* may be nullptr */
 } items;
 
 /* Maps the keys from `low` on to consecutive bins. */
@@ -26,7 +25,7 @@ typedef struct binning {
 
 static inline items items_at(items all, size_t start)
 {
-    return (items){all.values + start, all.cargo ? all.cargo + start : NULL};
+    return (items){all.values + start, all.cargo ? all.cargo + start : nullptr};
 }
 
 /* An integer that orders as the double does. Adding 0 turns -0 into 0. */

@@ -200,7 +200,7 @@ static polya_status sort_large(items from, items to, size_t count)
     POLYA_SCRATCH double *copy = polya_alloc(in_place * count, (to.cargo ? 2 : 1) * sizeof *copy);
     POLYA_NEED(copy);
     if (in_place) {
-        self->to = (items){copy, to.cargo ? (cargo *)copy + count : NULL};
+        self->to = (items){copy, to.cargo ? (cargo *)copy + count : nullptr};
         POLYA_TRY(polya_parallel_for(CHUNKS, copy_chunk, self));
         self->from = self->to;
         self->to = to;
@@ -217,7 +217,7 @@ polya_status polya_sort_into(const double *values, const double *weights, size_t
                              double *sorted, double *sorted_weights)
 {
     const items from = {(double *)values, (cargo *)weights};
-    const items to = {sorted, weights ? (cargo *)sorted_weights : NULL};
+    const items to = {sorted, weights ? (cargo *)sorted_weights : nullptr};
     if (count > CACHE_LIMIT)
         return sort_large(from, to, count);
     if (count > 0)
@@ -232,7 +232,7 @@ polya_status polya_sort_weighted(double *values, double *weights, size_t count)
 
 polya_status polya_sort(double *values, size_t count)
 {
-    return polya_sort_weighted(values, NULL, count);
+    return polya_sort_weighted(values, nullptr, count);
 }
 
 polya_status polya_argsort(const double *values, size_t count, size_t *order, double *sorted)

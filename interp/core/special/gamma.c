@@ -8,7 +8,7 @@
 #include "polya/special.h"
 
 /* From here on, Stirling's series below is exact to rounding. */
-#define STIRLING_FROM 10.0
+constexpr double STIRLING_FROM = 10.0;
 
 /* log Γ(x) = (x - 1/2) log x - x + log √(2π) + the sum of stirling[k] / x^(2k + 1). */
 static const double stirling[] = {1.0 / 12,   -1.0 / 360,      1.0 / 1260, -1.0 / 1680,

@@ -5,7 +5,7 @@
 #include "polya/special.h"
 
 /* Up to here the power series loses under two digits; beyond, the continued fraction is short. */
-#define SERIES_UP_TO 2.0
+constexpr double SERIES_UP_TO = 2.0;
 
 /* Taylor's coefficients of (1 / Γ(1 + a) - 1) / a. */
 static const double reciprocal_gamma[] = {

@@ -2,7 +2,6 @@
 #define MATHLIB_STANDALONE
 #include <Rmath.h>
 #include <math.h>
-#include <stdbool.h>
 
 #include "polya/special.h"
 

@@ -9,7 +9,7 @@
 enum { CLUSTERS, OBSERVATIONS, OWN_OPTIONS };
 
 /* The search runs over a logarithm or a logit, up to this size. */
-static const double WIDEST = 64;
+constexpr double WIDEST = 64;
 
 static int solved_index(const polya_family *family)
 {
@@ -47,7 +47,7 @@ static polya_status prior_at(calibration *search, double x, polya_model **prior)
 static double log_surplus(double x, void *context)
 {
     calibration *search = context;
-    POLYA_OWNED polya_model *prior = NULL;
+    POLYA_OWNED polya_model *prior = nullptr;
     double expected = NAN;
     if (search->status == POLYA_OK)
         search->status = prior_at(search, x, &prior);

@@ -14,7 +14,7 @@ typedef struct count_law {
     count_method method;
 } count_law;
 
-static const char *const method_names[] = {"exact", "approximate", "simulated", NULL};
+static const char *const method_names[] = {"exact", "approximate", "simulated", nullptr};
 
 polya_status count_law_new(const double *edges, const double *chances, size_t runs, double shift,
                            count_method method, polya_law **law)
@@ -121,7 +121,7 @@ static polya_status sd(const polya_law *law, double *result)
 {
     const count_law *counts = (const count_law *)law;
     double middle, variance = 0;
-    mean(law, &middle);
+    (void)mean(law, &middle);
     for (size_t run = 0; run < counts->runs; run++)
         variance += counts->chances[run] *
                     (pow(centre(counts, run) - middle, 2) + (pow(width(counts, run), 2) - 1) / 12);
@@ -133,7 +133,7 @@ static polya_status sd(const polya_law *law, double *result)
 static polya_status split(const polya_law *law, polya_measure **atoms, polya_law **diffuse)
 {
     const count_law *counts = (const count_law *)law;
-    *diffuse = NULL;
+    *diffuse = nullptr;
     POLYA_NEED(*atoms = polya_measure_new(counts->runs, 1));
     for (size_t run = 0; run < counts->runs; run++) {
         (*atoms)->atoms[run] = floor(centre(counts, run));
@@ -160,7 +160,7 @@ static void destroy(void *object)
 static void describe(const void *object, FILE *out)
 {
     double middle;
-    mean(object, &middle);
+    (void)mean(object, &middle);
     fprintf(out, "%s law of a count, mean %.6g, 95%% from %.0f to %.0f", count_law_method(object),
             middle, quantile(object, 0.025), quantile(object, 0.975));
 }
@@ -173,9 +173,8 @@ static polya_status write_law(const void *object, polya_value *fields)
     return polya_give(&fields[2], polya_text_from(method_names[counts->method]));
 }
 
-static polya_status read_law(const polya_value *fields, uint32_t version, polya_value *result)
+static polya_status read_law(const polya_value *fields, uint32_t, polya_value *result)
 {
-    (void)version;
     const polya_array *edges = fields[0].object, *chances = fields[1].object;
     bool ascending = edges->count == chances->count + 1;
     double total = 0;
@@ -218,5 +217,5 @@ const polya_type count_law_type = {
     .state_version = 1,
     .write = write_law,
     .read = read_law,
-    .interfaces = (const polya_implementation[]){{&polya_law_interface, &law_table}, {0}},
+    .interfaces = (const polya_implementation[]){{&polya_law_interface, &law_table}, {}},
 };

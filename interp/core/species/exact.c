@@ -147,7 +147,7 @@ static polya_status conclude(const triangle *grid, size_t m, const double *weigh
     }
     if (!grid->from->laws)
         return POLYA_OK;
-    return count_law_new(NULL, chances, m + 1, grid->from->first, COUNT_EXACT, &forecast->law);
+    return count_law_new(nullptr, chances, m + 1, grid->from->first, COUNT_EXACT, &forecast->law);
 }
 
 polya_status forecast_exactly(const outlook *from, const double *steps, size_t count,

@@ -7,9 +7,9 @@
 #include "polya/work.h"
 
 /* A long forecast takes this many exact steps first, so at least as many are left. */
-static const double EXACT_START = POLYA_EXACT_FORECAST / 2.0;
+constexpr double EXACT_START = POLYA_EXACT_FORECAST / 2.0;
 /* Past this many steps, a rule's own integral is cheaper than the recurrences. */
-static const double LONGEST_QUICK_RECURRENCE = 2000;
+constexpr double LONGEST_QUICK_RECURRENCE = 2000;
 
 static outlook outlook_of(const polya_model *model, bool laws)
 {
@@ -33,7 +33,7 @@ static polya_status forecast_gibbs(const outlook *from, const double *steps, siz
         POLYA_TRY(forecast_exactly(from, steps, exact, forecasts));
     if (exact == count)
         return POLYA_OK;
-    polya_forecast start = {0};
+    polya_forecast start = {};
     const outlook with_law = {from->model, from->blocks, from->first, true};
     POLYA_TRY(forecast_exactly(&with_law, &EXACT_START, 1, &start));
     POLYA_OWNED polya_law *law = start.law;
@@ -47,7 +47,7 @@ static polya_status forecast_nothing(const outlook *from, polya_forecast *foreca
     POLYA_SCRATCH double *join = polya_alloc(seen->size, sizeof *join);
     POLYA_NEED(join);
     POLYA_TRY(polya_partition_predictive(from->model, seen, &forecast->discovery, join));
-    return from->laws ? count_law_new(NULL, &(double){1}, 1, 0, COUNT_EXACT, &forecast->law)
+    return from->laws ? count_law_new(nullptr, &(double){1}, 1, 0, COUNT_EXACT, &forecast->law)
                       : POLYA_OK;
 }
 
@@ -72,10 +72,10 @@ static polya_status blocks_to_values(const polya_model *model, bool laws, polya_
 {
     const polya_law *base = polya_partition_base(model);
     POLYA_OWNED polya_law *law = POLYA_STEAL(forecast->law);
-    POLYA_OWNED polya_measure *blocks = NULL;
-    POLYA_OWNED polya_tally *places = NULL;
+    POLYA_OWNED polya_measure *blocks = nullptr;
+    POLYA_OWNED polya_tally *places = nullptr;
     double unseen;
-    POLYA_TRY(polya_law_split(law, &blocks, &(polya_law *){NULL}));
+    POLYA_TRY(polya_law_split(law, &blocks, &(polya_law *){nullptr}));
     POLYA_TRY(base_atoms(base, &places, &unseen));
     forecast->mean *= unseen;
     for (size_t i = 0; i < places->values.count; i++) {
@@ -128,7 +128,7 @@ static polya_status forecast_means(const polya_model *model, double more, bool c
 
 polya_status polya_species_estimate_new(const polya_model *model, double more, polya_estimate *mean)
 {
-    polya_forecast forecast = {0};
+    polya_forecast forecast = {};
     POLYA_TRY(forecast_means(model, more, rule_of(model)->expected_new, &forecast));
     *mean = (polya_estimate){fmin(more, forecast.mean), forecast.mean_error};
     return POLYA_OK;
@@ -144,7 +144,7 @@ polya_status polya_species_expected(const polya_model *model, double more, doubl
 
 polya_status polya_species_discovery(const polya_model *model, double more, double *chance)
 {
-    polya_forecast forecast = {0};
+    polya_forecast forecast = {};
     POLYA_TRY(forecast_means(model, more, rule_of(model)->discovery, &forecast));
     *chance = fmin(1, forecast.discovery);
     return POLYA_OK;

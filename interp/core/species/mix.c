@@ -7,10 +7,11 @@
 #include "polya/work.h"
 
 /* The lowest counts stand alone; past them, a run is a share of its distance from them. */
-static const double LONE_COUNTS = 2000, RUN_GROWTH = 0.004;
+constexpr double LONE_COUNTS = 2000;
+constexpr double RUN_GROWTH = 0.004;
 /* Above this variance a count is as good as continuous. */
-static const double SMOOTH_VARIANCE = 2500;
-static const double NEGLIGIBLE = 1e-13;
+constexpr double SMOOTH_VARIANCE = 2500;
+constexpr double NEGLIGIBLE = 1e-13;
 
 typedef struct histogram {
     size_t runs, capacity;
@@ -122,7 +123,7 @@ static size_t merge_near(const count_part *parts, size_t count, count_part *merg
 
 polya_status mix_count_parts(const count_part *parts, size_t count, double most, polya_law **law)
 {
-    __attribute__((cleanup(histogram_free))) histogram counts = {0};
+    [[gnu::cleanup(histogram_free)]] histogram counts = {};
     POLYA_TRY(lay_out(&counts, parts, count, most));
     for (size_t i = 0; i < count;) {
         count_part part;

@@ -17,7 +17,7 @@
 enum { CHEAP_PATHS = 200, COSTLY_PATHS = 20, MAX_SOLVER_STEPS = 2000 };
 enum { MEAN, VARIANCE, DISCOVERY, QUANTITIES };
 
-static const double NEGLIGIBLE = 1e-20;
+constexpr double NEGLIGIBLE = 1e-20;
 
 typedef struct continuation {
     const outlook *from;
@@ -76,7 +76,7 @@ static int derivatives(double time, const double *moments, double *out, void *co
 static polya_status follow(const continuation *plan, size_t index, path *walk,
                            gsl_odeiv2_driver *driver)
 {
-    double time = 0, moments[QUANTITIES] = {0};
+    double time = 0, moments[QUANTITIES] = {};
     for (size_t i = 0; i < plan->count; i++) {
         const double further = plan->steps[i] - plan->start;
         const int failed =
@@ -87,7 +87,7 @@ static polya_status follow(const continuation *plan, size_t index, path *walk,
                               plan->steps[i]);
         POLYA_TRY(mean_chance(walk->model, walk->n + further,
                               walk->k + fmin(further, moments[MEAN]), moments[VARIANCE],
-                              &moments[DISCOVERY], &(double){0}));
+                              &moments[DISCOVERY], &(double){}));
         for (size_t j = 0; j < QUANTITIES; j++)
             plan->results[(i * QUANTITIES + j) * plan->paths + index] = moments[j];
     }
@@ -100,7 +100,7 @@ static polya_status solve_path(void *context, size_t index)
     const outlook *from = plan->from;
     path walk = {from->model, from->blocks->n + plan->start,
                  from->blocks->k + plan->origins[index] - from->first};
-    const gsl_odeiv2_system system = {derivatives, NULL, DISCOVERY, &walk};
+    const gsl_odeiv2_system system = {derivatives, nullptr, DISCOVERY, &walk};
     gsl_odeiv2_driver *driver =
         gsl_odeiv2_driver_alloc_y_new(&system, gsl_odeiv2_step_rk8pd, 0.5, 1e-9, 1e-7);
     if (!driver)
@@ -120,7 +120,7 @@ static polya_status interpolate(const continuation *plan, const double *known,
         return POLYA_FAIL(POLYA_NO_MEMORY, "not enough memory for a forecast");
     gsl_spline_init(spline, plan->origins, known, plan->paths);
     for (size_t i = 0; i < count; i++)
-        values[i] = fmax(0, gsl_spline_eval(spline, parts[i].least, NULL));
+        values[i] = fmax(0, gsl_spline_eval(spline, parts[i].least, nullptr));
     gsl_spline_free(spline);
     return POLYA_OK;
 }
@@ -162,8 +162,8 @@ static void place_origins(continuation *plan, double low, double high)
 polya_status forecast_by_moments(const outlook *from, double start, const polya_law *law,
                                  const double *steps, size_t count, polya_forecast *forecasts)
 {
-    POLYA_OWNED polya_measure *reached = NULL;
-    POLYA_OWNED polya_law *diffuse = NULL;
+    POLYA_OWNED polya_measure *reached = nullptr;
+    POLYA_OWNED polya_law *diffuse = nullptr;
     POLYA_TRY(polya_law_split(law, &reached, &diffuse));
     continuation plan = {from, start, steps, count,
                          rule_of(from->model)->refresh ? COSTLY_PATHS : CHEAP_PATHS};

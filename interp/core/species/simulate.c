@@ -8,9 +8,10 @@
 enum { PATHS = 4000 };
 
 /* The longest futures, where the rule has a quick urn and where each step needs integrals. */
-static const double MOST_QUICK_STEPS = 1e5, MOST_SLOW_STEPS = 100;
+constexpr double MOST_QUICK_STEPS = 1e5;
+constexpr double MOST_SLOW_STEPS = 100;
 /* The most new blocks in a future that skips the other observations. */
-static const double MOST_VALUES = 1e5;
+constexpr double MOST_VALUES = 1e5;
 
 typedef struct simulation {
     const outlook *from;
@@ -47,7 +48,7 @@ static polya_status law_of_counts(const uint32_t counts[PATHS], double shift, po
     POLYA_NEED(chances);
     for (size_t path = 0; path < PATHS; path++)
         chances[counts[path]] += 1.0 / PATHS;
-    return count_law_new(NULL, chances, runs, shift, COUNT_SIMULATED, law);
+    return count_law_new(nullptr, chances, runs, shift, COUNT_SIMULATED, law);
 }
 
 static void estimate_means(const simulation *plan, size_t step, polya_forecast *forecast)
@@ -139,7 +140,7 @@ static polya_status draw_block_values(void *context, size_t path)
     POLYA_OWNED polya_tally *drawn = polya_tally_new();
     POLYA_NEED(points && drawn);
     POLYA_TRY(polya_law_sample_many(base, &rng, points->values, blocks));
-    POLYA_TRY(polya_tally_add(&drawn, polya_wrap(points), NULL, NULL));
+    POLYA_TRY(polya_tally_add(&drawn, polya_wrap(points), nullptr, nullptr));
     const polya_tally *seen = polya_partition_tally(plan->model);
     for (size_t i = 0; i < drawn->values.count; i++)
         plan->unseen[path] += polya_tally_count(seen, drawn->values.keys[i]) == 0;

@@ -4,7 +4,7 @@
 
 #include "polya/param.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the format is little-endian");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the format is little-endian");
 
 /* Saved files hold these numbers, so they never change. */
 typedef enum polya_code {

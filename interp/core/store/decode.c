@@ -88,7 +88,7 @@ static bool is_key(polya_value value)
 
 static polya_status check_levels(const polya_table *levels)
 {
-    POLYA_OWNED_DICTIONARY distinct = {0};
+    POLYA_OWNED_DICTIONARY distinct = {};
     for (size_t i = 0; i < levels->count; i++) {
         uint32_t index = 0;
         if (!is_key(levels->items[i]) && !polya_is_nil(levels->items[i]))
@@ -104,10 +104,10 @@ static polya_status take_labels(decoder *in, polya_value *value)
 {
     size_t count;
     POLYA_TRY(take_count(in, sizeof(uint32_t), &count));
-    polya_labels *labels = polya_labels_new(count, NULL);
+    polya_labels *labels = polya_labels_new(count, nullptr);
     POLYA_TRY(polya_give(value, labels));
     POLYA_TRY(take(in, labels->codes, count * sizeof(uint32_t)));
-    POLYA_OWNED_VALUE levels = {0};
+    POLYA_OWNED_VALUE levels = {};
     POLYA_TRY(take_value(in, &levels));
     labels->levels = polya_retain(polya_as(levels, &polya_table_type));
     if (!labels->levels)
@@ -120,7 +120,7 @@ static polya_status take_labels(decoder *in, polya_value *value)
 
 static polya_status take_field(decoder *in, polya_table *table)
 {
-    POLYA_TRY(polya_table_append(table, (polya_value){0}, (polya_value){0}));
+    POLYA_TRY(polya_table_append(table, (polya_value){}, (polya_value){}));
     polya_field *field = &table->fields[table->field_count - 1];
     POLYA_TRY(take_value(in, &field->key));
     return is_key(field->key) ? take_value(in, &field->value)
@@ -154,7 +154,7 @@ static polya_status take_function(decoder *in, polya_value *value)
 
 static polya_status take_type(decoder *in, const polya_type **type, size_t *version)
 {
-    POLYA_OWNED_VALUE name = {0};
+    POLYA_OWNED_VALUE name = {};
     POLYA_TRY(take_text(in, &name));
     POLYA_TRY(take_count(in, 0, version));
     *type = polya_find_type(polya_string(name));
@@ -173,7 +173,7 @@ static polya_status take_object(decoder *in, polya_value *value)
 {
     const polya_type *type;
     size_t version;
-    POLYA_OWNED_VALUE state = {0};
+    POLYA_OWNED_VALUE state = {};
     POLYA_TRY(take_type(in, &type, &version));
     POLYA_TRY(take_value(in, &state));
     POLYA_OWNED polya_table *fields = polya_table_new(polya_param_count(type->state));
@@ -196,7 +196,7 @@ static polya_status take_coded(decoder *in, polya_code code, polya_value *value)
         return takers[code](in, value);
     if (code == POLYA_CODE_INTEGER || code == POLYA_CODE_NUMBER)
         return take_number(in, code, value);
-    *value = code == POLYA_CODE_NIL ? (polya_value){0} : polya_flag(code == POLYA_CODE_TRUE);
+    *value = code == POLYA_CODE_NIL ? (polya_value){} : polya_flag(code == POLYA_CODE_TRUE);
     return POLYA_OK;
 }
 

@@ -57,7 +57,7 @@ static polya_status put_labels(encoder *out, const polya_labels *labels)
 
 static polya_status put_named(encoder *out, const polya_param *names, const polya_value *values)
 {
-    POLYA_OWNED_VALUE table = {0};
+    POLYA_OWNED_VALUE table = {};
     POLYA_TRY(polya_name_values(names, values, &table));
     return put_value(out, table);
 }

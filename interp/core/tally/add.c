@@ -13,7 +13,7 @@ typedef struct batch {
     const double *numbers;
     const polya_labels *labels;
     const polya_value *keys;
-    const double *counts;    /* NULL if all are 1 */
+    const double *counts;    /* nullptr if all are 1 */
     uint32_t *level_indices; /* optional: each level's index in the tally, once it is known */
     polya_tally_vet *vet;
     void *context;
@@ -69,7 +69,7 @@ static polya_status index_number(polya_dictionary *values, const batch *items, s
 static polya_status index_items(polya_dictionary *values, const batch *items, size_t first,
                                 size_t count, uint32_t *indices)
 {
-    POLYA_SCRATCH double *scratch = NULL;
+    POLYA_SCRATCH double *scratch = nullptr;
     if (items->dimension > 1)
         POLYA_NEED(scratch = polya_alloc(items->dimension, sizeof *scratch));
     for (size_t i = first; i < first + count; i++) {
@@ -125,7 +125,7 @@ static polya_status prepare_few(polya_tally *tally, const batch *items, uint32_t
 static polya_status add_few(polya_tally *tally, const batch *items)
 {
     uint32_t on_stack[CHUNK];
-    POLYA_SCRATCH uint32_t *allocated = NULL;
+    POLYA_SCRATCH uint32_t *allocated = nullptr;
     if (items->count > CHUNK)
         POLYA_NEED(allocated = polya_alloc(items->count, sizeof *allocated));
     uint32_t *indices = allocated ? allocated : on_stack;
@@ -137,7 +137,7 @@ static polya_status add_few(polya_tally *tally, const batch *items)
         return status;
     }
     polya_free(tally->ranked);
-    tally->ranked = NULL;
+    tally->ranked = nullptr;
     for (size_t i = 0; i < items->count; i++) {
         if (indices[i] == POLYA_ABSENT)
             continue;
@@ -151,7 +151,7 @@ static polya_status add_few(polya_tally *tally, const batch *items)
 /* Leaves the spectrum stale. */
 static polya_status count_items(polya_tally *tally, batch items)
 {
-    POLYA_SCRATCH uint32_t *level_indices = NULL;
+    POLYA_SCRATCH uint32_t *level_indices = nullptr;
     if (items.labels && items.labels->levels->count <= 16 * items.count) {
         const size_t levels = items.labels->levels->count;
         POLYA_NEED(level_indices = polya_alloc(levels, sizeof *level_indices));
@@ -174,8 +174,8 @@ static polya_status count_items(polya_tally *tally, batch items)
 static polya_status list_spectrum(polya_tally *copy, const polya_tally *tally)
 {
     POLYA_TRY(polya_check_memory(64 * tally->spectrum.k, "a list of the spectrum's labels"));
-    POLYA_OWNED_VALUE labels = {0};
-    POLYA_OWNED polya_array *counts = NULL;
+    POLYA_OWNED_VALUE labels = {};
+    POLYA_OWNED polya_array *counts = nullptr;
     POLYA_TRY(polya_tally_values(tally, &labels));
     POLYA_TRY(polya_tally_counts(tally, &counts));
     return count_items(copy, batch_of(labels, counts->values));
@@ -211,7 +211,7 @@ static polya_status add_many(polya_tally **tally, const batch *items)
     POLYA_TRY(copy_listing(copy, *tally));
     const size_t listed = copy->values.count;
     POLYA_TRY(count_items(copy, *items));
-    POLYA_TRY(spectrum_set(copy, copy->counts, NULL, copy->values.count));
+    POLYA_TRY(spectrum_set(copy, copy->counts, nullptr, copy->values.count));
     POLYA_TRY(vet_new(copy, items, listed));
     replace(tally, copy);
     return POLYA_OK;
@@ -248,5 +248,5 @@ polya_status tally_add_counted(polya_tally **tally, polya_value data, const doub
 polya_status polya_tally_add(polya_tally **tally, polya_value data, polya_tally_vet *vet,
                              void *context)
 {
-    return tally_add_counted(tally, data, NULL, vet, context);
+    return tally_add_counted(tally, data, nullptr, vet, context);
 }

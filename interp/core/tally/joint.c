@@ -80,7 +80,7 @@ static int compare_classes(const void *first, const void *second)
 polya_status polya_tally_joint(const polya_tally *first, const polya_tally *second,
                                polya_joint_class **classes, size_t *count)
 {
-    __attribute__((cleanup(joint_free)))
+    [[gnu::cleanup(joint_free)]]
     joint found = {.swapped = !first->listed && second->listed};
     if (first == second || (!first->listed && !second->listed))
         POLYA_TRY(overlap_spectra(&found, &first->spectrum, &second->spectrum));

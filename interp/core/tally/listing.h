@@ -5,14 +5,14 @@
 #include "polya/param.h"
 #include "polya/tally.h"
 
-/* As polya_tally_add, with a count for each item unless `counts` is NULL. */
+/* As polya_tally_add, with a count for each item unless `counts` is nullptr. */
 polya_status tally_add_counted(polya_tally **tally, polya_value data, const double *counts,
                                polya_tally_vet *vet, void *context);
 
 /* The indices of the listed values in ascending order, to be freed. */
 polya_status tally_order(const polya_tally *tally, size_t **order);
 
-/* The same by ascending count, borrowed until the tally changes; NULL if memory is short. */
+/* The same by ascending count, borrowed until the tally changes; nullptr if memory is short. */
 const uint32_t *tally_ranked(const polya_tally *tally);
 
 /* The tally in which value order[i] comes i-th, with counts[order[i]]; zeros are left out. */

@@ -54,16 +54,16 @@ polya_status tally_order(const polya_tally *tally, size_t **order)
         qsort_r(*order, count, sizeof **order, compare_until_interrupted, (void *)tally);
         return polya_poll(0, 0);
     }
-    POLYA_OWNED_VALUE numbers = {0};
+    POLYA_OWNED_VALUE numbers = {};
     POLYA_TRY(polya_tally_values(tally, &numbers));
-    return polya_argsort(polya_points_of(numbers).values, count, *order, NULL);
+    return polya_argsort(polya_points_of(numbers).values, count, *order, nullptr);
 }
 
 static uint32_t *rank_by_count(const polya_tally *seen)
 {
     const polya_spectrum *spectrum = &seen->spectrum;
     POLYA_SCRATCH size_t *next = polya_alloc_zeroed(spectrum->size, sizeof *next);
-    uint32_t *ranked = next ? polya_alloc(seen->values.count, sizeof *ranked) : NULL;
+    uint32_t *ranked = next ? polya_alloc(seen->values.count, sizeof *ranked) : nullptr;
     for (size_t j = 1; ranked && j < spectrum->size; j++)
         next[j] = next[j - 1] + (size_t)spectrum->labels[j - 1];
     for (uint32_t i = 0; ranked && i < seen->values.count; i++)
@@ -75,7 +75,7 @@ static uint32_t *rank_by_count(const polya_tally *seen)
 const uint32_t *tally_ranked(const polya_tally *tally)
 {
     if (!tally->ranked) {
-        uint32_t *ranked = rank_by_count(tally), *absent = NULL;
+        uint32_t *ranked = rank_by_count(tally), *absent = nullptr;
         if (!atomic_compare_exchange_strong(&((polya_tally *)tally)->ranked, &absent, ranked))
             polya_free(ranked);
     }
@@ -100,7 +100,7 @@ polya_status tally_rearranged(const polya_tally *tally, const size_t *order, con
         made->counts[index] = counts[order[i]];
         made->texts += made->dimension == 1 && !polya_is_number(key);
     }
-    POLYA_TRY(spectrum_set(made, made->counts, NULL, made->values.count));
+    POLYA_TRY(spectrum_set(made, made->counts, nullptr, made->values.count));
     *result = POLYA_STEAL(made);
     return POLYA_OK;
 }
@@ -109,12 +109,12 @@ polya_status polya_tally_of(polya_value data, const double *counts, polya_tally 
 {
     POLYA_OWNED polya_tally *arrived = polya_tally_new();
     POLYA_NEED(arrived);
-    POLYA_TRY(tally_add_counted(&arrived, data, counts, NULL, NULL));
+    POLYA_TRY(tally_add_counted(&arrived, data, counts, nullptr, nullptr));
     if (is_ordered(arrived)) {
         *tally = POLYA_STEAL(arrived);
         return POLYA_OK;
     }
-    POLYA_SCRATCH size_t *order = NULL;
+    POLYA_SCRATCH size_t *order = nullptr;
     POLYA_TRY(tally_order(arrived, &order));
     return tally_rearranged(arrived, order, arrived->counts, tally);
 }

@@ -98,7 +98,7 @@ polya_status spectrum_check_total(double n)
 polya_status spectrum_set(polya_tally *tally, const double *times, const double *labels,
                           size_t size)
 {
-    double small[SMALL_COUNTS] = {0};
+    double small[SMALL_COUNTS] = {};
     size_t large = 0, classes = 0;
     for (size_t i = 0; i < size; i++)
         large += times[i] >= SMALL_COUNTS;

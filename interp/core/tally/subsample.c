@@ -8,7 +8,7 @@
 static polya_status subsample_listed(const polya_tally *tally, double size, polya_rng *rng,
                                      polya_tally **subsample)
 {
-    POLYA_SCRATCH size_t *order = NULL;
+    POLYA_SCRATCH size_t *order = nullptr;
     POLYA_TRY(tally_order(tally, &order));
     POLYA_SCRATCH double *counts = polya_alloc_zeroed(tally->values.count, sizeof *counts);
     POLYA_NEED(counts);
@@ -107,7 +107,7 @@ static polya_status thin_toward(thinning *thin, const polya_spectrum *spectrum, 
 static polya_status subsample_spectrum(const polya_tally *tally, double size, polya_rng *rng,
                                        polya_tally **subsample)
 {
-    __attribute__((cleanup(thinning_free))) thinning thin = {rng};
+    [[gnu::cleanup(thinning_free)]] thinning thin = {rng};
     POLYA_OWNED polya_tally *left = polya_retain(tally);
     while (left->spectrum.n > size) {
         POLYA_TRY(thin_toward(&thin, &left->spectrum, size));
@@ -127,6 +127,6 @@ polya_status polya_tally_subsample(const polya_tally *tally, double size, polya_
         return POLYA_FAIL(POLYA_INVALID, "size is %.0f, but the tally has only %.0f observations",
                           size, tally->spectrum.n);
     if (size == 0)
-        return polya_tally_of_spectrum(NULL, NULL, 0, subsample);
+        return polya_tally_of_spectrum(nullptr, nullptr, 0, subsample);
     return (tally->listed ? subsample_listed : subsample_spectrum)(tally, size, rng, subsample);
 }

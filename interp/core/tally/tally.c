@@ -6,7 +6,7 @@
 #include "polya/param.h"
 
 /* A spectrum with more labels than this is fingerprinted by its classes, not label by label. */
-static const double MOST_LABELS_HASHED = 65536;
+constexpr double MOST_LABELS_HASHED = 65536;
 
 polya_tally *polya_tally_new(void)
 {
@@ -153,13 +153,13 @@ const polya_param tally_state[] = {
      POLYA_ARRAY | POLYA_WHOLE, .range = POLYA_BETWEEN(1, POLYA_MAX_COUNT)},
     {"labels", "how many labels each class of a spectrum has", POLYA_ARRAY | POLYA_WHOLE,
      .range = POLYA_BETWEEN(1, POLYA_MAX_COUNT), .optional = true},
-    {0}};
+    {}};
 
 polya_status tally_write(const void *object, polya_value *fields)
 {
     const polya_tally *tally = object;
     if (tally->listed) {
-        polya_array *counts = NULL;
+        polya_array *counts = nullptr;
         POLYA_TRY(polya_tally_counts(tally, &counts));
         fields[1] = polya_wrap(counts);
         return polya_tally_values(tally, &fields[0]);
@@ -169,20 +169,19 @@ polya_status tally_write(const void *object, polya_value *fields)
     return polya_give(&fields[2], polya_array_from(spectrum->labels, spectrum->size));
 }
 
-polya_status tally_read(const polya_value *fields, uint32_t version, polya_value *result)
+polya_status tally_read(const polya_value *fields, uint32_t, polya_value *result)
 {
-    (void)version;
     const polya_array *times = fields[1].object, *labels = fields[2].object;
     const polya_object *paired = labels ? fields[2].object : fields[0].object;
     if (!paired || (labels && fields[0].object) ||
         paired->type->sequence->count(paired) != times->count)
         return POLYA_FAIL(POLYA_INVALID, "a tally needs values or labels, one for each of times");
-    POLYA_OWNED polya_tally *tally = NULL;
+    POLYA_OWNED polya_tally *tally = nullptr;
     if (labels) {
         POLYA_TRY(polya_tally_of_spectrum(times->values, labels->values, times->count, &tally));
     } else {
         POLYA_NEED(tally = polya_tally_new());
-        POLYA_TRY(tally_add_counted(&tally, fields[0], times->values, NULL, NULL));
+        POLYA_TRY(tally_add_counted(&tally, fields[0], times->values, nullptr, nullptr));
     }
     return polya_give(result, POLYA_STEAL(tally));
 }

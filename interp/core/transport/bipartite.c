@@ -28,7 +28,7 @@ static void solver_free(solver *work)
     polya_free(work->arcs);
 }
 
-#define OWNED_SOLVER __attribute__((cleanup(solver_free))) solver
+#define OWNED_SOLVER [[gnu::cleanup(solver_free)]] solver
 
 static polya_status make_room(solver *work, size_t more)
 {
@@ -48,7 +48,7 @@ static polya_status collect_offers(solver *work, pricing pass)
 static polya_status price_side(solver *work, int side, size_t depth, double limit)
 {
     const double *others = work->potentials + first_node(&work->problem, !side);
-    return collect_offers(work, (pricing){&work->problem, side, NULL, others, limit, depth});
+    return collect_offers(work, (pricing){&work->problem, side, nullptr, others, limit, depth});
 }
 
 static void add_arc(solver *work, polya_arc arc)
@@ -168,7 +168,8 @@ static polya_status learn_from_coarser(solver *work)
     bipartite mixed = coarse.problem;
     mixed.sides[SOURCES] = sides[SOURCES];
     const double *sink_potentials = coarse.potentials + first_node(&coarse.problem, SINKS);
-    POLYA_TRY(collect_offers(work, (pricing){&mixed, SOURCES, NULL, sink_potentials, INFINITY, 1}));
+    POLYA_TRY(
+        collect_offers(work, (pricing){&mixed, SOURCES, nullptr, sink_potentials, INFINITY, 1}));
     if (mixed.has_ground)
         work->potentials[work->net.root - 1] = coarse.potentials[coarse.net.root - 1];
     tighten(work, SOURCES, sink_potentials);

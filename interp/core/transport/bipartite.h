@@ -38,7 +38,7 @@ typedef struct outcome {
     double grounded; /* the mass made or destroyed */
 } outcome;
 
-/* `flow` may be NULL. */
+/* `flow` may be nullptr. */
 polya_status bipartite_solve(const bipartite *problem, outcome *found, polya_flow *flow);
 
 /* Nodes are numbered: sources, sinks, ground. */

@@ -8,11 +8,12 @@
 #include "polya/sort.h"
 #include "polya/work.h"
 
-#define TOLERANCE 1e-11 /* for an estimate of the error that is itself some 100 times too high */
-#define NEGLIGIBLE_MASS 1e-16
-#define FARTHEST 1e300
-#define NARROWEST 1e-300
-#define MOST_PANELS 1000000
+constexpr double TOLERANCE =
+    1e-11; /* for an estimate of the error that is itself some 100 times too high */
+constexpr double NEGLIGIBLE_MASS = 1e-16;
+constexpr double FARTHEST = 1e300;
+constexpr double NARROWEST = 1e-300;
+constexpr int MOST_PANELS = 1000000;
 
 typedef struct tabulation {
     const polya_law *const *laws;

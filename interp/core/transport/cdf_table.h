@@ -30,7 +30,7 @@ polya_status cdf_table_tail(const polya_law *law, bool reflected, double level, 
 
 void cdf_table_free(cdf_table *table);
 
-#define OWNED_CDF_TABLE __attribute__((cleanup(cdf_table_free))) cdf_table
+#define OWNED_CDF_TABLE [[gnu::cleanup(cdf_table_free)]] cdf_table
 
 static inline double panel_radius(const panel *span)
 {

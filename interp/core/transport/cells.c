@@ -132,7 +132,7 @@ polya_status cell_list_cut(const line_measure *measure, cell_list *list)
     POLYA_NEED(list->curves);
     POLYA_TRY(polya_reserve(&list->cells, &list->capacity, expected, sizeof(cell)));
     curve *before = &list->curves[table->count], *after = before + 1;
-    *before = *after = (curve){0};
+    *before = *after = (curve){};
     for (size_t law = 0; law < table->law_count; law++)
         after->shape.coefficients[0] += measure->law_weights[law];
 

@@ -29,7 +29,7 @@ typedef struct cell_list {
 polya_status cell_list_cut(const line_measure *measure, cell_list *list);
 void cell_list_free(cell_list *list);
 
-#define OWNED_CELL_LIST __attribute__((cleanup(cell_list_free))) cell_list
+#define OWNED_CELL_LIST [[gnu::cleanup(cell_list_free)]] cell_list
 
 /* Sets the values of F from the other members. */
 void cell_evaluate(cell *c);

@@ -7,9 +7,9 @@
 #include "core/transport/pyramid.h"
 #include "polya/work.h"
 
-#define MOST_PAIRS 1e11
-#define SHARP_ENOUGH 1e-7
-#define CAP_MARGIN 1e4 /* over the mean cost */
+constexpr double MOST_PAIRS = 1e11;
+constexpr double SHARP_ENOUGH = 1e-7;
+constexpr double CAP_MARGIN = 1e4; /* over the mean cost */
 
 static uint64_t hash_point(const double *point, size_t dimension)
 {
@@ -126,7 +126,7 @@ static polya_status sharpen(bipartite problem, double mass, estimate *cost)
     while (cost->value > 0 && cost->error > SHARP_ENOUGH * cost->value) {
         problem.largest_cost = CAP_MARGIN * (cost->value + cost->error) / mass;
         outcome capped;
-        POLYA_TRY(bipartite_solve(&problem, &capped, NULL));
+        POLYA_TRY(bipartite_solve(&problem, &capped, nullptr));
         capped.cost.error += capped.grounded * widest;
         if (!(capped.cost.error < cost->error / 2))
             break;
@@ -138,7 +138,7 @@ static polya_status sharpen(bipartite problem, double mass, estimate *cost)
 static polya_status solve_pair(const cloud_pair *pair, double unit, bipartite problem,
                                estimate *cost)
 {
-    OWNED_PYRAMID from = {0}, to = {0};
+    OWNED_PYRAMID from = {}, to = {};
     POLYA_TRY(pyramid_build(pair, SOURCES, unit, &from));
     POLYA_TRY(pyramid_build(pair, SINKS, unit, &to));
     const size_t sources = from.levels->count, sinks = to.levels->count;
@@ -146,13 +146,13 @@ static polya_status solve_pair(const cloud_pair *pair, double unit, bipartite pr
         return POLYA_FAIL(POLYA_LIMIT,
                           "transport between %zu and %zu points is past the limit of %g pairs",
                           sources, sinks, MOST_PAIRS);
-    *cost = (estimate){0};
+    *cost = (estimate){};
     if (problem.has_ground ? sources + sinks == 0 : sources == 0 || sinks == 0)
         return POLYA_OK;
     problem.sides[SOURCES] = from.levels;
     problem.sides[SINKS] = to.levels;
     outcome found;
-    POLYA_TRY(bipartite_solve(&problem, &found, NULL));
+    POLYA_TRY(bipartite_solve(&problem, &found, nullptr));
     *cost = found.cost;
     return problem.has_ground ? POLYA_OK : sharpen(problem, side_mass(pair, SOURCES), cost);
 }
@@ -196,7 +196,7 @@ static polya_status wasserstein(cloud_pair *pair, bool squared, double scale, es
 
 polya_status cloud_transport(cloud a, cloud b, ground_cost ground, double scale, estimate *distance)
 {
-    OWNED_CLOUD_PAIR pair = {0};
+    OWNED_CLOUD_PAIR pair = {};
     POLYA_TRY(cloud_pair_match(a, b, &pair));
     if (ground != SQUARED_DISTANCE)
         cancel_shared_mass(&pair);

@@ -7,7 +7,7 @@
 
 typedef struct cloud {
     polya_points points;
-    const double *weights; /* NULL if each weighs `each` */
+    const double *weights; /* nullptr if each weighs `each` */
     double each;
 } cloud;
 
@@ -27,7 +27,7 @@ typedef struct cloud_pair {
 polya_status cloud_pair_match(cloud a, cloud b, cloud_pair *pair);
 void cloud_pair_free(cloud_pair *pair);
 
-#define OWNED_CLOUD_PAIR __attribute__((cleanup(cloud_pair_free))) cloud_pair
+#define OWNED_CLOUD_PAIR [[gnu::cleanup(cloud_pair_free)]] cloud_pair
 
 typedef enum ground_cost { CAPPED_DISTANCE, DISTANCE, SQUARED_DISTANCE } ground_cost;
 

@@ -7,9 +7,9 @@
 #include "core/transport/quadrature.h"
 #include "polya/work.h"
 
-#define NEGLIGIBLE 1e-17
-#define FARTHEST 1e150
-#define LARGEST_LOG 700 /* of a ratio of densities */
+constexpr double NEGLIGIBLE = 1e-17;
+constexpr double FARTHEST = 1e150;
+constexpr int LARGEST_LOG = 700; /* of a ratio of densities */
 
 static double term_at(double x, void *context)
 {
@@ -129,7 +129,7 @@ static polya_status integrate_line(densities *pair, const cdf_table *table, esti
 static polya_status sum_variation(const densities *pair, const line_measure *difference,
                                   estimate *sum)
 {
-    OWNED_CELL_LIST list = {0};
+    OWNED_CELL_LIST list = {};
     POLYA_TRY(cell_list_cut(difference, &list));
     for (const cell *c = list.cells; c < list.cells + list.count; c++) {
         const double p = mass_between(pair->a, c->low, c->high),
@@ -145,7 +145,7 @@ static polya_status sum_variation(const densities *pair, const line_measure *dif
 
 polya_status sum_densities_on_line(densities *pair, estimate *sum)
 {
-    OWNED_CDF_TABLE table = {0};
+    OWNED_CDF_TABLE table = {};
     double weights[2];
     /* These count all mass, however near: to them, every length is wide. */
     POLYA_TRY(tabulate_difference(pair->a, pair->b, 0, &table, weights));

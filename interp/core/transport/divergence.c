@@ -39,7 +39,7 @@ static double log_weight(const operand *it, const double *point, double listed)
 
 static polya_status sum_atoms(const operand *a, const operand *b, divergence kind, double *sum)
 {
-    OWNED_CLOUD_PAIR pair = {0};
+    OWNED_CLOUD_PAIR pair = {};
     POLYA_TRY(cloud_pair_match(a->atoms, b->atoms, &pair));
     long double total = 0;
     for (size_t i = 0; i < pair.count; i++) {
@@ -99,7 +99,7 @@ polya_status measure_divergence(const operand *a, const operand *b, divergence k
                                 estimate *distance, bool *sampled)
 {
     double atoms;
-    estimate sum = {0};
+    estimate sum = {};
     POLYA_TRY(sum_atoms(a, b, kind, &atoms));
     if (isfinite(atoms))
         POLYA_TRY(sum_densities((densities){a, b, kind}, &sum, sampled));

@@ -12,7 +12,7 @@
 #include "polya/work.h"
 
 /* With less rounding than this, a variance that seems to be 0 is taken to be 0. */
-#define WELL_CONDITIONED 1e-9
+constexpr double WELL_CONDITIONED = 1e-9;
 
 /* Rows of a product between polls. */
 enum { BAND = 128 };
@@ -63,7 +63,7 @@ static polya_status overlap(const double *a, size_t a_rank, const double *b, siz
                     (int)a_rank, b, (int)b_rank, 0, product + done * b_rank, (int)b_rank);
     }
     if (a_rank > 0)
-        POLYA_TRY(singular_values(product, b_rank, a_rank, values, NULL));
+        POLYA_TRY(singular_values(product, b_rank, a_rank, values, nullptr));
     *sum = cblas_dasum((int)a_rank, values, 1);
     return POLYA_OK;
 }
@@ -89,7 +89,7 @@ static polya_status bures(polya_gaussian a, polya_gaussian b, estimate *distance
 polya_status polya_gaussian_w2(polya_gaussian a, polya_gaussian b, polya_distance *distance)
 {
     POLYA_TRY(check_sizes(a, b));
-    estimate total = {0};
+    estimate total = {};
     if (!same_covariance(a, b))
         POLYA_TRY(bures(a, b, &total));
     for (size_t i = 0; i < a.dimension; i++)
@@ -223,10 +223,10 @@ typedef struct bracket {
 
 static polya_status sum_terms(polya_gaussian a, polya_gaussian b, axis_term *term, bracket *sum)
 {
-    __attribute__((cleanup(joint_axes_free))) joint_axes axes = {0};
+    [[gnu::cleanup(joint_axes_free)]] joint_axes axes = {};
     POLYA_TRY(find_axes(a, b, &axes));
     const double slip = lesser(axes.rounding, 0.999);
-    *sum = (bracket){0};
+    *sum = (bracket){};
     for (size_t i = 0; i < axes.rank; i++) {
         const double contrast = clamp(axes.contrasts[i], -1, 1), shift = axes.shifts[i];
         const double inward = contrast - copysign(slip, contrast), outward = 2 * contrast - inward;

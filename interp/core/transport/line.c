@@ -59,7 +59,7 @@ polya_status line_bl(const line_measure *measure, double scale, double tolerance
 {
     if (is_discrete(measure))
         return discrete_bl(measure, scale, norm);
-    OWNED_CELL_LIST list = {0};
+    OWNED_CELL_LIST list = {};
     POLYA_TRY(cell_list_cut(measure, &list));
     const double noise = table_error(measure, scale) + list.rounding;
     POLYA_TRY(squeeze_norm(&list, scale, (accuracy){tolerance, noise / 100}, norm));

@@ -8,7 +8,7 @@
 typedef struct line_atoms {
     size_t count;
     const double *positions;
-    const double *weights; /* NULL if each weighs `each` */
+    const double *weights; /* nullptr if each weighs `each` */
     double each;
 } line_atoms;
 

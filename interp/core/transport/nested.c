@@ -3,7 +3,7 @@
 #include "polya/transport.h"
 #include "polya/work.h"
 
-#define MOST_PAIRS 1e8
+constexpr double MOST_PAIRS = 1e8;
 
 enum { PAIRS_PER_TASK = 8 };
 
@@ -89,7 +89,7 @@ polya_status nested_distance(const polya_table *a, const polya_table *b, ground_
                           "lists of %zu and %zu measures are past the limit of %g pairs", a->count,
                           b->count, MOST_PAIRS);
     const size_t pairs = a->count * b->count, tasks = (pairs + PAIRS_PER_TASK - 1) / PAIRS_PER_TASK;
-    __attribute__((cleanup(members_free)))
+    [[gnu::cleanup(members_free)]]
     members all = {a->count,
                    b->count,
                    polya_alloc_zeroed(a->count + b->count, sizeof(operand)),

@@ -9,7 +9,7 @@ enum { MOST_NODES = 1 << 30 };
 enum { HINT_RANGE = 2, DETOUR_MARGIN = 2 * HINT_RANGE + 1 };
 
 /* Excesses may miss a sum of 0 by this share of the mass, as rounded weights do. */
-#define IMBALANCE 1e-9
+constexpr double IMBALANCE = 1e-9;
 
 /* The power of 2 in which `largest` counts under 2^bits. */
 static double unit_for(double largest, int bits)
@@ -159,7 +159,7 @@ polya_status polya_solve_flow(const double *excess, size_t nodes, const polya_ar
 {
     double largest_cost;
     POLYA_TRY(check_arcs(arcs, arc_count, nodes, &largest_cost));
-    OWNED_NETWORK net = {0};
+    OWNED_NETWORK net = {};
     POLYA_TRY(network_start(&net, excess, nodes, largest_cost, nodes - 1));
     POLYA_TRY(network_improve(&net, arcs, arc_count));
     if (network_unrouted(&net) > IMBALANCE)

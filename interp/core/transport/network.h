@@ -38,7 +38,7 @@ void network_free(network *net);
 /* Before any pivot: makes the first ones favour arcs that have little slack under this guess. */
 void network_hint(network *net, const double *potentials);
 
-#define OWNED_NETWORK __attribute__((cleanup(network_free))) network
+#define OWNED_NETWORK [[gnu::cleanup(network_free)]] network
 
 /* Pivots from the present tree until none of these arcs would lower the cost. */
 polya_status network_improve(network *net, const polya_arc *arcs, size_t count);

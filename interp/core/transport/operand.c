@@ -7,8 +7,8 @@
 #include "polya/param.h"
 #include "polya/sort.h"
 
-#define BL_TOLERANCE 1e-9
-#define MASS_TOLERANCE 1e-9
+constexpr double BL_TOLERANCE = 1e-9;
+constexpr double MASS_TOLERANCE = 1e-9;
 
 enum { CELLS = 2048 };
 
@@ -52,7 +52,7 @@ static polya_status from_data(polya_points data, operand *made)
 static polya_status from_rows(polya_value rows, operand *made)
 {
     static const polya_param points = {.name = "points", .accepts = POLYA_MATRIX};
-    POLYA_OWNED_VALUE matrix = {0};
+    POLYA_OWNED_VALUE matrix = {};
     POLYA_TRY(polya_check(&points, rows, &matrix));
     made->packed_rows = polya_retain(matrix.object);
     return from_data(polya_points_of(matrix), made);
@@ -72,7 +72,7 @@ static polya_status from_law(const polya_law *law, operand *made)
 
 polya_status operand_from(polya_value value, operand *made)
 {
-    *made = (operand){0};
+    *made = (operand){};
     const polya_measure *measure = polya_as(value, &polya_measure_type);
     if (measure && measure->names)
         return POLYA_FAIL(POLYA_INVALID,
@@ -100,7 +100,7 @@ static polya_status sort_atoms(operand *it)
     if (atoms->weights && all_equal(atoms->weights, count))
         *atoms = (cloud){atoms->points, .each = atoms->weights[0]};
     POLYA_NEED(it->storage = polya_alloc(count, (atoms->weights ? 2 : 1) * sizeof(double)));
-    double *weights = atoms->weights ? it->storage + count : NULL;
+    double *weights = atoms->weights ? it->storage + count : nullptr;
     POLYA_TRY(polya_sort_into(atoms->points.values, atoms->weights, count, it->storage, weights));
     atoms->points.values = it->storage;
     atoms->weights = weights;
@@ -109,7 +109,7 @@ static polya_status sort_atoms(operand *it)
 
 static polya_status quantize_diffuse(operand *it)
 {
-    POLYA_OWNED polya_measure *boxes = NULL;
+    POLYA_OWNED polya_measure *boxes = nullptr;
     POLYA_TRY(quantize_law(it->diffuse, CELLS, &boxes, &it->quantizing_error));
     const size_t old = it->atoms.points.count, count = old + boxes->count;
     const size_t point_size = it->dimension * sizeof(double);
@@ -157,7 +157,7 @@ polya_status tabulate_difference(const operand *a, const operand *b, double scal
 
 static polya_status bl_on_line(const operand *a, const operand *b, double scale, estimate *distance)
 {
-    OWNED_CDF_TABLE table = {0};
+    OWNED_CDF_TABLE table = {};
     double weights[2];
     POLYA_TRY(tabulate_difference(a, b, scale, &table, weights));
     const line_measure difference = {operand_line(a), operand_line(b), &table, weights};
@@ -212,7 +212,7 @@ static double stand_in_error(const operand *it, ground_cost ground, double scale
 polya_status transport_distance(const operand *a, const operand *b, ground_cost ground,
                                 double scale, estimate *distance)
 {
-    *distance = (estimate){0};
+    *distance = (estimate){};
     if (a->diffuse && b->diffuse && polya_equal(polya_wrap(a->law), polya_wrap(b->law)))
         return POLYA_OK;
     const int power = ground == SQUARED_DISTANCE ? 2 : 1;

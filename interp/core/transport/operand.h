@@ -10,11 +10,11 @@ typedef struct operand {
     size_t dimension;
     double mass;
     cloud atoms;
-    polya_law *diffuse; /* or NULL */
+    polya_law *diffuse; /* or nullptr */
     double diffuse_mass;
     double quantizing_error; /* in W2, once points stand in for the diffuse part */
     bool is_sampled;         /* whether they do */
-    const polya_law *law;    /* that it was made from, or NULL */
+    const polya_law *law;    /* that it was made from, or nullptr */
     polya_measure *split_atoms;
     polya_matrix *packed_rows;
     double *storage;
@@ -28,7 +28,7 @@ polya_status operand_arrange(operand *it);
 
 void operand_free(operand *it);
 
-#define OWNED_OPERAND __attribute__((cleanup(operand_free))) operand
+#define OWNED_OPERAND [[gnu::cleanup(operand_free)]] operand
 
 static inline line_atoms operand_line(const operand *arranged)
 {

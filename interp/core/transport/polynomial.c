@@ -5,9 +5,9 @@
 #include <math.h>
 
 /* cos(15°), cos(30°), cos(45°) and cos(75°). */
-#define COS_15 0.96592582628906828675
-#define COS_30 0.86602540378443864676
-#define COS_75 0.25881904510252076235
+constexpr double COS_15 = 0.96592582628906828675;
+constexpr double COS_30 = 0.86602540378443864676;
+constexpr double COS_75 = 0.25881904510252076235;
 
 const double polynomial_nodes[TERMS] = {-1,     -COS_15, -COS_30,   -M_SQRT1_2, -0.5,   -COS_75, 0,
                                         COS_75, 0.5,     M_SQRT1_2, COS_30,     COS_15, 1};
@@ -39,7 +39,7 @@ double polynomial_through(const double values[TERMS], polynomial *p)
     double series[TERMS];
     chebyshev_series(values, series);
     /* Clenshaw's recurrence, with polynomials for its terms. */
-    polynomial next = {0};
+    polynomial next = {};
     *p = next;
     for (int k = DEGREE; k >= 0; k--) {
         const polynomial after_next = next;

@@ -2,7 +2,6 @@
 #ifndef POLYA_TRANSPORT_POLYNOMIAL_H
 #define POLYA_TRANSPORT_POLYNOMIAL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "core/transport/estimate.h"
@@ -41,7 +40,7 @@ static inline double polynomial_at(const polynomial *p, double u)
 
 static inline polynomial polynomial_derivative(const polynomial *p)
 {
-    polynomial slope = {0};
+    polynomial slope = {};
 #pragma GCC unroll 12
     for (int k = 1; k < TERMS; k++)
         slope.coefficients[k - 1] = k * p->coefficients[k];

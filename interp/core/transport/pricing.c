@@ -64,13 +64,13 @@ static void price_tile(const pricing *pass, size_t first, size_t nodes)
 {
     const bipartite *problem = pass->problem;
     const double sign = pass->side == SOURCES ? -1 : 1;
-    _Alignas(64) shortlist lists[TILE];
+    alignas(64) shortlist lists[TILE];
     for (size_t node = 0; node < nodes; node++)
         for (size_t i = 0; i < COST_BLOCK; i++) {
             lists[node].prices[i] = pass->limit + sign * pass->potentials[first + node];
             lists[node].costs[i] = INFINITY;
         }
-    _Alignas(64) double costs[CHUNK];
+    alignas(64) double costs[CHUNK];
     cost_request chunk = {pass->side, problem->sides[pass->side], problem->sides[!pass->side]};
     for (; chunk.start < chunk.others->count; chunk.start += CHUNK) {
         const size_t left = chunk.others->count - chunk.start;

@@ -69,7 +69,7 @@ static polya_status order_by_boxes(const cloud_pair *pair, size_t *members, size
     const size_t axis = widest_axis(pair, members, count);
     for (size_t i = 0; i < count; i++)
         keys[i] = pair->points[members[i]][axis];
-    POLYA_TRY(polya_argsort(keys, count, order, NULL));
+    POLYA_TRY(polya_argsort(keys, count, order, nullptr));
     for (size_t i = 0; i < count; i++)
         order[i] = members[order[i]];
     memcpy(members, order, count * sizeof *members);

@@ -17,7 +17,7 @@ typedef struct pyramid {
 polya_status pyramid_build(const cloud_pair *pair, int side, double unit, pyramid *made);
 void pyramid_free(pyramid *made);
 
-#define OWNED_PYRAMID __attribute__((cleanup(pyramid_free))) pyramid
+#define OWNED_PYRAMID [[gnu::cleanup(pyramid_free)]] pyramid
 
 typedef struct geometry {
     size_t dimension;

@@ -1,7 +1,7 @@
 /* One Kronrod rule where that is enough, and QUADPACK where it is not. */
 #include "core/transport/quadrature.h"
 
-#define TOLERANCE 1e-11
+constexpr double TOLERANCE = 1e-11;
 
 estimate integrate_down_to(polya_curve *f, void *context, double low, double high, double floor)
 {

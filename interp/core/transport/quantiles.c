@@ -88,7 +88,7 @@ static void advance(climber *it)
     if (!it->at_atom && it->to == 1 && it->panel + 1 < it->table.count)
         it->panel++, it->to = -1;
     const double x = next_atom_position(it);
-    const panel *span = it->table.count ? &it->table.panels[it->panel] : NULL;
+    const panel *span = it->table.count ? &it->table.panels[it->panel] : nullptr;
     const double u = span ? clamp((x - panel_point(span, 0)) / panel_radius(span), -1, 1) : -1;
     if (u > it->to) {
         it->at_atom = false;
@@ -192,7 +192,7 @@ static polya_status start_climb(const operand *law, bool reflected, int power, c
 static polya_status add_half(const operand *first, const operand *second, bool upper, int power,
                              estimate *cost)
 {
-    __attribute__((cleanup(climber_free))) climber a = {0}, b = {0};
+    [[gnu::cleanup(climber_free)]] climber a = {}, b = {};
     POLYA_TRY(start_climb(first, upper, power, &a));
     POLYA_TRY(start_climb(second, upper, power, &b));
     cost->error += first->mass * power * (a.table.left_out + b.table.left_out);
@@ -213,7 +213,7 @@ static polya_status add_half(const operand *first, const operand *second, bool u
 
 polya_status quantile_cost(const operand *a, const operand *b, int power, estimate *cost)
 {
-    *cost = (estimate){0};
+    *cost = (estimate){};
     if (a->mass == 0)
         return POLYA_OK;
     if (!a->diffuse && !b->diffuse) {

@@ -16,8 +16,8 @@
 enum { PARTS = 6, MOST_ROUNDS = 200, GOOD_PROGRESS = 20 };
 
 /* The last digits can cost ten times the first, so a long job settles for fewer. */
-#define LONG_JOB 1e6 /* cells, over all rounds */
-#define LONG_JOB_TOLERANCE 2e-7
+constexpr double LONG_JOB = 1e6; /* cells, over all rounds */
+constexpr double LONG_JOB_TOLERANCE = 2e-7;
 
 /* What pricing g learns of a cell. */
 typedef struct finding {

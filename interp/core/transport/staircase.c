@@ -15,7 +15,7 @@
 #include "polya/work.h"
 
 /* A step wider than 2 replaces all earlier kinks, so wider ones need not be told apart. */
-#define WIDEST 3.0
+constexpr double WIDEST = 3.0;
 
 enum { MOVES_PER_STEP = 24, SPARE_MOVES = 4096 };
 

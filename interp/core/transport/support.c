@@ -7,7 +7,7 @@
 #include "polya/sort.h"
 #include "polya/transport.h"
 
-#define TOLERANCE 2e-7
+constexpr double TOLERANCE = 2e-7;
 
 enum { CELLS = 1024 };
 
@@ -74,7 +74,7 @@ static polya_status prepare_space(polya_support *support, polya_points atoms,
     if (atoms.count)
         memcpy(support->points, atoms.values, atoms.count * point_size);
     for (size_t i = 0; i < support->distinct_count; i++) {
-        POLYA_OWNED polya_measure *boxes = NULL;
+        POLYA_OWNED polya_measure *boxes = nullptr;
         POLYA_TRY(quantize_law(laws[i], CELLS, &boxes, &support->law_errors[i]));
         memcpy(support->points + (atoms.count + i * CELLS) * dimension, boxes->atoms,
                boxes->count * point_size);
@@ -124,7 +124,7 @@ static polya_status bl_in_space(const polya_support *support, const double *atom
                          ? atom_weights[i]
                          : law_weights[(i - atoms) / CELLS] * support->cell_weights[i - atoms];
     const cloud signed_atoms = {{count, support->dimension, support->points}, weights};
-    POLYA_TRY(cloud_transport(signed_atoms, (cloud){0}, CAPPED_DISTANCE, support->scale, norm));
+    POLYA_TRY(cloud_transport(signed_atoms, (cloud){}, CAPPED_DISTANCE, support->scale, norm));
     for (size_t i = 0; i < support->distinct_count; i++)
         norm->error += fabs(law_weights[i]) * lesser(support->law_errors[i] / support->scale, 2);
     return POLYA_OK;

@@ -6,10 +6,10 @@ polya_array *polya_array_new(size_t count)
 {
     POLYA_OWNED polya_array *array = polya_object_new(&polya_array_type, sizeof *array);
     if (!array)
-        return NULL;
+        return nullptr;
     array->count = count;
     array->values = polya_alloc(count, sizeof *array->values);
-    return array->values ? POLYA_STEAL(array) : NULL;
+    return array->values ? POLYA_STEAL(array) : nullptr;
 }
 
 polya_array *polya_array_from(const double *values, size_t count)

@@ -4,7 +4,7 @@
 polya_status polya_callback_number(const polya_callback *callback, const char *what,
                                    const polya_value *args, size_t count, double *number)
 {
-    POLYA_OWNED_VALUE result = {0};
+    POLYA_OWNED_VALUE result = {};
     POLYA_TRY(callback->call(callback, args, count, &result));
     if (!polya_is_number(result))
         return POLYA_FAIL(POLYA_INVALID, "%s must return a number, but returned %s", what,
@@ -20,7 +20,7 @@ static void destroy(void *object)
         callback->forget(callback);
 }
 
-static void describe(const void *object, FILE *out)
+static void describe(const void *, FILE *out)
 {
     fputs("<function>", out);
 }

@@ -15,7 +15,7 @@ static void describe_number(double number, FILE *out)
 
 static void describe_state(const polya_object *object, FILE *out)
 {
-    polya_value fields[POLYA_MAX_PARAMS] = {0};
+    polya_value fields[POLYA_MAX_PARAMS] = {};
     fputs(object->type->name, out);
     if (object->type->write && object->type->write(object, fields) == POLYA_OK)
         polya_describe_fields(object->type->state, fields, out);
@@ -63,7 +63,7 @@ void polya_describe_items(const void *object, FILE *out)
             fprintf(out, ", ... %zu more ...", count - SHOWN_FIRST - SHOWN_LAST);
             i = count - SHOWN_LAST;
         }
-        POLYA_OWNED_VALUE item = {0};
+        POLYA_OWNED_VALUE item = {};
         fputs(i > 0 ? ", " : "", out);
         if (sequence->item(object, i, &item) == POLYA_OK)
             polya_describe(item, out);
@@ -86,7 +86,7 @@ static void cut_short(polya_shown *shown)
 
 polya_shown polya_show(polya_value value)
 {
-    polya_shown shown = {0};
+    polya_shown shown = {};
     FILE *out = fmemopen(shown.text, sizeof shown.text - 1, "w");
     if (!out)
         return shown;

@@ -154,7 +154,7 @@ void polya_dictionary_truncate(polya_dictionary *dictionary, size_t count)
 
 polya_status polya_dictionary_copy(polya_dictionary *copy, const polya_dictionary *original)
 {
-    *copy = (polya_dictionary){0};
+    *copy = (polya_dictionary){};
     POLYA_SCRATCH polya_value *keys = polya_alloc(original->count, sizeof *keys);
     POLYA_SCRATCH slot *slots =
         polya_duplicate(original->slots, original->slot_count, sizeof *slots);
@@ -179,5 +179,5 @@ void polya_dictionary_free(polya_dictionary *dictionary)
     polya_values_clear(dictionary->keys, dictionary->count);
     polya_free(dictionary->keys);
     polya_free(dictionary->slots);
-    *dictionary = (polya_dictionary){0};
+    *dictionary = (polya_dictionary){};
 }

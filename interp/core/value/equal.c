@@ -50,7 +50,7 @@ static bool equal_tables(const polya_table *a, const polya_table *b)
 
 static bool equal_states(const polya_type *type, const void *a, const void *b)
 {
-    polya_value of_a[POLYA_MAX_PARAMS] = {0}, of_b[POLYA_MAX_PARAMS] = {0};
+    polya_value of_a[POLYA_MAX_PARAMS] = {}, of_b[POLYA_MAX_PARAMS] = {};
     const size_t count = polya_param_count(type->state);
     const bool equal = type->write && type->write(a, of_a) == POLYA_OK &&
                        type->write(b, of_b) == POLYA_OK && equal_values(of_a, of_b, count);

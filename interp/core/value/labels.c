@@ -5,11 +5,11 @@ polya_labels *polya_labels_new(size_t count, const polya_table *levels)
 {
     POLYA_OWNED polya_labels *labels = polya_object_new(&polya_labels_type, sizeof *labels);
     if (!labels)
-        return NULL;
+        return nullptr;
     labels->count = count;
     labels->levels = polya_retain(levels);
     labels->codes = polya_alloc(count, sizeof *labels->codes);
-    return labels->codes ? POLYA_STEAL(labels) : NULL;
+    return labels->codes ? POLYA_STEAL(labels) : nullptr;
 }
 
 static polya_value label_at(const polya_labels *labels, size_t index)

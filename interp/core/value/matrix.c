@@ -7,14 +7,14 @@
 polya_matrix *polya_matrix_new(size_t rows, size_t columns)
 {
     if (polya_check_memory((double)rows * (double)columns * sizeof(double), "the matrix"))
-        return NULL;
+        return nullptr;
     POLYA_OWNED polya_matrix *matrix = polya_object_new(&polya_matrix_type, sizeof *matrix);
     if (!matrix)
-        return NULL;
+        return nullptr;
     matrix->rows = rows;
     matrix->columns = columns;
     matrix->values = polya_alloc(rows * columns, sizeof *matrix->values);
-    return matrix->values ? POLYA_STEAL(matrix) : NULL;
+    return matrix->values ? POLYA_STEAL(matrix) : nullptr;
 }
 
 polya_matrix *polya_matrix_from(const double *values, size_t rows, size_t columns)
@@ -31,7 +31,7 @@ polya_points polya_points_of(polya_value array_or_matrix)
     const polya_matrix *matrix = polya_as(array_or_matrix, &polya_matrix_type);
     if (matrix)
         return (polya_points){matrix->rows, matrix->columns, matrix->values};
-    return array ? (polya_points){array->count, 1, array->values} : (polya_points){0};
+    return array ? (polya_points){array->count, 1, array->values} : (polya_points){};
 }
 
 static const double *row_of(const polya_matrix *matrix, size_t index)

@@ -49,7 +49,7 @@ polya_value polya_value_retain(polya_value value)
 void polya_value_clear(polya_value *value)
 {
     polya_release(value->object);
-    *value = (polya_value){0};
+    *value = (polya_value){};
 }
 
 void polya_values_clear(polya_value *values, size_t count)
@@ -60,7 +60,7 @@ void polya_values_clear(polya_value *values, size_t count)
 
 const polya_implementation *polya_interfaces_of(const void *object)
 {
-    static const polya_implementation none[] = {{0}};
+    static const polya_implementation none[] = {{}};
     if (!object)
         return none;
     const polya_type *type = ((const polya_object *)object)->type;
@@ -75,7 +75,7 @@ const void *polya_ask(const void *object, const polya_interface *interface)
     for (const polya_implementation *each = polya_interfaces_of(object); each->interface; each++)
         if (each->interface == interface)
             return each->table;
-    return NULL;
+    return nullptr;
 }
 
 uint64_t polya_hash(polya_value scalar)

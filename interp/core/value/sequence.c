@@ -3,7 +3,7 @@
 
 const polya_sequence *polya_sequence_of(polya_value data)
 {
-    return data.object ? ((const polya_object *)data.object)->type->sequence : NULL;
+    return data.object ? ((const polya_object *)data.object)->type->sequence : nullptr;
 }
 
 polya_status polya_select(polya_value data, const size_t *indices, size_t count,

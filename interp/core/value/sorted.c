@@ -51,7 +51,7 @@ static bool has_runs(polya_value data, size_t count)
 /* No value comes back once its run has ended. */
 static polya_status is_grouped(polya_value data, size_t count, bool *grouped)
 {
-    POLYA_OWNED_DICTIONARY seen = {0};
+    POLYA_OWNED_DICTIONARY seen = {};
     for (size_t i = 0; i < count; i++) {
         uint32_t index;
         const size_t before = seen.count;

@@ -9,7 +9,7 @@ polya_table *polya_table_new(size_t count)
 {
     POLYA_OWNED polya_table *table = polya_object_new(&polya_table_type, sizeof *table);
     if (!table || !(table->items = polya_alloc_zeroed(count, sizeof *table->items)))
-        return NULL;
+        return nullptr;
     table->count = count;
     return POLYA_STEAL(table);
 }
@@ -53,7 +53,7 @@ polya_value polya_table_get(const polya_table *table, const char *key)
         if (name && strcmp(name, key) == 0)
             return table->fields[i].value;
     }
-    return (polya_value){0};
+    return (polya_value){};
 }
 
 static void destroy(void *object)
@@ -70,7 +70,8 @@ static void destroy(void *object)
 
 static void describe_entry(const polya_table *table, size_t index, FILE *out)
 {
-    const polya_field *field = index < table->count ? NULL : &table->fields[index - table->count];
+    const polya_field *field =
+        index < table->count ? nullptr : &table->fields[index - table->count];
     if (field && polya_string(field->key))
         fprintf(out, "%s = ", polya_string(field->key));
     else if (field)

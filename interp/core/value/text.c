@@ -36,7 +36,7 @@ polya_text *polya_text_from(const char *string)
 const char *polya_string(polya_value value)
 {
     const polya_text *text = polya_as(value, &polya_text_type);
-    return text ? text->bytes : NULL;
+    return text ? text->bytes : nullptr;
 }
 
 static void describe(const void *object, FILE *out)

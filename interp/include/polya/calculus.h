@@ -10,7 +10,7 @@ typedef double polya_curve(double x, void *context);
 
 /*
  * Adaptive, to a relative tolerance; either limit may be infinite, and f may be singular at one.
- * It cannot find a peak that is narrow for the range: split there. `error` may be NULL.
+ * It cannot find a peak that is narrow for the range: split there. `error` may be nullptr.
  */
 polya_status polya_integrate(polya_curve *f, void *context, double low, double high,
                              double tolerance, double *value, double *error);
@@ -33,7 +33,7 @@ const polya_rule *polya_gauss_legendre(size_t count);
 
 extern const polya_rule polya_kronrod_15, polya_kronrod_21;
 
-/* For a Kronrod rule `error`, unless NULL, gets the distance to the Gauss rule's value. */
+/* For a Kronrod rule `error`, unless nullptr, gets the distance to the Gauss rule's value. */
 double polya_rule_apply(const polya_rule *rule, polya_curve *f, void *context, double low,
                         double high, double *error);
 

@@ -53,7 +53,7 @@ typedef struct polya_component_layout {
 typedef struct polya_component {
     polya_abi abi;
     polya_component_layout (*layout)(const polya_model *model);
-    /* Optional. Why a finite row cannot be an observation, as "must be positive"; or NULL. */
+    /* Optional. Why a finite row cannot be an observation, as "must be positive"; or nullptr. */
     const char *(*refuse)(const polya_model *model, const double *row);
     /* Brings the other fields of cluster k up to date with its defining ones. */
     void (*derive)(const polya_model *model, polya_clusters clusters, size_t k);
@@ -104,10 +104,10 @@ typedef struct polya_component {
     void (*support)(const polya_model *model, size_t coordinate, double *low, double *high);
 } polya_component;
 
-#define POLYA_CERTAINTY 1e8
+constexpr double POLYA_CERTAINTY = 1e8;
 
 /* No number in a row is larger, so squares and their ratios stay finite. */
-#define POLYA_MAX_DATUM 1e100
+constexpr double POLYA_MAX_DATUM = 1e100;
 
 extern const polya_interface polya_component_interface;
 

@@ -1,11 +1,11 @@
-/* The plain containers. Constructors return NULL, with a message, when memory runs out. */
+/* The plain containers. Constructors return nullptr, with a message, when memory runs out. */
 #ifndef POLYA_DATA_H
 #define POLYA_DATA_H
 
 #include "polya/value.h"
 
 /* The most numbers that one array or matrix holds. */
-#define POLYA_MAX_LENGTH 2e9
+constexpr double POLYA_MAX_LENGTH = 2e9;
 
 /* A Lua string. */
 typedef struct polya_text {
@@ -18,7 +18,7 @@ typedef struct polya_text {
 extern const polya_type polya_text_type;
 polya_text *polya_text_new(const char *bytes, size_t length);
 polya_text *polya_text_from(const char *string);
-/* The characters of a text value, or NULL for any other. */
+/* The characters of a text value, or nullptr for any other. */
 const char *polya_string(polya_value value);
 
 typedef struct polya_array {
@@ -77,7 +77,7 @@ polya_table *polya_table_new(size_t count);
 polya_status polya_table_put(polya_table *table, const char *key, polya_value value);
 /* The same under a key of any kind, which it also takes over. */
 polya_status polya_table_append(polya_table *table, polya_value key, polya_value value);
-/* The same for an object straight from its constructor, so NULL is a failure. */
+/* The same for an object straight from its constructor, so nullptr is a failure. */
 polya_status polya_table_give(polya_table *table, const char *key, void *new_object);
 /* Borrowed; nil if absent. */
 polya_value polya_table_get(const polya_table *table, const char *key);
@@ -97,7 +97,7 @@ extern const polya_type polya_labels_type;
 /* Retains the levels. The codes are not yet set. */
 polya_labels *polya_labels_new(size_t count, const polya_table *levels);
 
-/* Of data, which is any value whose type has a polya_sequence; NULL for the rest. */
+/* Of data, which is any value whose type has a polya_sequence; nullptr for the rest. */
 const polya_sequence *polya_sequence_of(polya_value data);
 /* The items at these indices, from 0. Fails if the data have no order, as a tally has none. */
 polya_status polya_select(polya_value data, const size_t *indices, size_t count,

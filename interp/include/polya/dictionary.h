@@ -4,7 +4,7 @@
 
 #include "polya/data.h"
 
-/* Starts as {0}. */
+/* Starts as {}. */
 typedef struct polya_dictionary {
     size_t count, capacity;
     polya_value *keys;
@@ -30,6 +30,6 @@ polya_status polya_dictionary_copy(polya_dictionary *copy, const polya_dictionar
 polya_table *polya_dictionary_keys(const polya_dictionary *dictionary);
 void polya_dictionary_free(polya_dictionary *dictionary);
 
-#define POLYA_OWNED_DICTIONARY __attribute__((cleanup(polya_dictionary_free))) polya_dictionary
+#define POLYA_OWNED_DICTIONARY [[gnu::cleanup(polya_dictionary_free)]] polya_dictionary
 
 #endif

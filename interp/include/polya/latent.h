@@ -21,7 +21,7 @@ typedef struct polya_mass {
 typedef struct polya_latent_form polya_latent_form;
 struct polya_latent_form {
     double alpha, sigma;
-    polya_map *log_density; /* its context is this form; NULL if M is alpha */
+    polya_map *log_density; /* its context is this form; nullptr if M is alpha */
     polya_mass (*mass)(const polya_latent_form *form, double x);
     double mode, width, noise; /* as in polya_log_concave */
     double constants[10];      /* the family's own */
@@ -43,8 +43,8 @@ extern const polya_interface polya_latent_interface;
 typedef struct polya_latent {
     polya_law law;
     polya_latent_form form;
-    polya_tabulated *table; /* of x, for expectations; NULL if M is constant */
-    polya_model *prior;     /* with n and k, what is saved; NULL unless from polya_latent_law */
+    polya_tabulated *table; /* of x, for expectations; nullptr if M is constant */
+    polya_model *prior;     /* with n and k, what is saved; nullptr unless from polya_latent_law */
     double n, k;
 } polya_latent;
 

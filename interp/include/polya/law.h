@@ -53,7 +53,7 @@ typedef struct polya_law_table {
     /* One number for each dimension. */
     polya_status (*mean)(const polya_law *law, double *mean);
     polya_status (*sd)(const polya_law *law, double *sd);
-    /* NULL if the law is diffuse. For atoms beside a density, use polya_law_mixture. */
+    /* nullptr if the law is diffuse. For atoms beside a density, use polya_law_mixture. */
     polya_status (*split)(const polya_law *law, polya_measure **atoms, polya_law **diffuse);
     /* For a type with `split` whose values do not all have atoms. */
     bool (*has_atoms)(const polya_law *law);
@@ -105,7 +105,7 @@ polya_status polya_law_sample_many(const polya_law *law, polya_rng *rng, double 
 
 bool polya_law_has_atoms(const polya_law *law);
 /*
- * The law is `atoms` plus (1 - their mass) times `diffuse`; a part that it lacks is NULL. Of
+ * The law is `atoms` plus (1 - their mass) times `diffuse`; a part that it lacks is nullptr. Of
  * infinitely many atoms, those that weigh under 1e-17 together are left out.
  */
 polya_status polya_law_split(const polya_law *law, polya_measure **atoms, polya_law **diffuse);
@@ -116,11 +116,12 @@ polya_status polya_law_beta(double a, double b, polya_law **law);
 polya_status polya_law_gamma(double shape, double rate, polya_law **law);
 polya_status polya_law_student(double df, double location, double scale, polya_law **law);
 polya_status polya_law_poisson(double mean, polya_law **law);
-/* NULL weights are equal. */
+/* nullptr weights are equal. */
 polya_status polya_law_empirical(polya_points points, const double *weights, polya_law **law);
 polya_status polya_law_mixture(polya_law *const *laws, const double *weights, size_t count,
                                polya_law **law);
-/* Mixtures of very many components, without an object for each. A NULL `df` makes them normal. */
+/* Mixtures of very many components, without an object for each. A nullptr `df` makes them normal.
+ */
 polya_status polya_law_bell_mixture(const double *df, const double *locations, const double *scales,
                                     const double *weights, size_t count, polya_law **law);
 /* The covariance may be singular. */

@@ -30,7 +30,7 @@ typedef struct polya_jumps {
     double log_weight, scale;
     double shape, end_shape, rate;
     double hits, hit_rate;
-    const polya_jump_table *table; /* borrowed; NULL stands for 1 */
+    const polya_jump_table *table; /* borrowed; nullptr stands for 1 */
 } polya_jumps;
 
 /* alpha s^(-1-sigma) e^(-rate s) / Γ(1 - sigma), for sigma < 1. A rate of 0 is the stable. */
@@ -68,7 +68,7 @@ double polya_jumps_log_cumulant(const polya_jumps *jumps, double m, double u);
 /* Jumps at places drawn from `base`, between two of its quantiles. */
 typedef struct polya_levy_part {
     polya_jumps jumps;
-    const polya_law *base; /* NULL on labels */
+    const polya_law *base; /* nullptr on labels */
     double from, to;       /* 0 and 1 for all of it */
 } polya_levy_part;
 
@@ -88,7 +88,7 @@ typedef struct polya_intensity {
     polya_fixed_atom *fixed;
 } polya_intensity;
 
-/* An empty one, to be released; or NULL. */
+/* An empty one, to be released; or nullptr. */
 polya_intensity *polya_intensity_new(void);
 /* Adds jumps over the whole of `base`. */
 polya_status polya_intensity_add(polya_intensity *intensity, polya_jumps jumps,

@@ -6,7 +6,7 @@
 
 #include "polya/status.h"
 
-/* Each returns NULL and leaves a message on failure. A count of 0 succeeds. */
+/* Each returns nullptr and leaves a message on failure. A count of 0 succeeds. */
 void *polya_alloc(size_t count, size_t size);
 void *polya_alloc_zeroed(size_t count, size_t size);
 void *polya_duplicate(const void *items, size_t count, size_t size);
@@ -23,13 +23,13 @@ size_t polya_bytes_in_use(void);
 void polya_free_at(void *address);
 
 /* POLYA_SCRATCH double *work = polya_alloc(n, sizeof *work); is freed when its scope ends. */
-#define POLYA_SCRATCH __attribute__((cleanup(polya_free_at), unused))
+#define POLYA_SCRATCH [[gnu::cleanup(polya_free_at), maybe_unused]]
 
 /* Takes a pointer out of a variable that would otherwise be cleaned up. */
 #define POLYA_STEAL(variable)                                                                      \
     __extension__({                                                                                \
-        __typeof__(variable) polya_stolen = (variable);                                            \
-        (variable) = NULL;                                                                         \
+        typeof(variable) polya_stolen = (variable);                                                \
+        (variable) = nullptr;                                                                      \
         polya_stolen;                                                                              \
     })
 

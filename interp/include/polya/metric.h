@@ -19,10 +19,10 @@ typedef struct polya_distance {
 } polya_distance;
 
 typedef struct polya_distance_options {
-    const char *metric; /* NULL for the default */
+    const char *metric; /* nullptr for the default */
     double scale;       /* the unit of the ground distance */
     polya_value at;     /* inputs for supervised models, unchecked; or nil */
-    const char *inner;  /* the metric between the members of two lists, or NULL */
+    const char *inner;  /* the metric between the members of two lists, or nullptr */
     bool detail;        /* whether parts that cost extra, such as `lower`, are wanted */
 } polya_distance_options;
 
@@ -49,7 +49,7 @@ polya_status polya_measure_distance(polya_value a, polya_value b,
                                     const polya_distance_options *options,
                                     polya_distance *distance);
 
-/* NULL if there is none. */
+/* nullptr if there is none. */
 const char *polya_default_metric(polya_value a, polya_value b);
 
 /* Where to compare two supervised models: `at`, checked, or if that is nil the inputs seen. */

@@ -15,7 +15,7 @@ typedef struct polya_model {
     double n;                   /* observations seen; the host adds to it after `observe` */
     uint64_t fingerprint;       /* of those observations, whatever their order */
     size_t fitted;              /* how many numbers `fit` chose */
-    polya_text *note;           /* what `fit` has to say, or NULL */
+    polya_text *note;           /* what `fit` has to say, or nullptr */
     size_t depth;               /* of the models nested in its parameters */
     polya_value params[];       /* as the family declared them */
 } polya_model;
@@ -38,7 +38,7 @@ typedef struct polya_request {
     size_t omitted;
 } polya_request;
 
-/* NULL means absent. An interface may derive slots: a partition rule gives most of them. */
+/* nullptr means absent. An interface may derive slots: a partition rule gives most of them. */
 struct polya_family {
     polya_abi abi;
     const char *name; /* the constructor's: "dp", "crm.gamma" */
@@ -54,7 +54,7 @@ struct polya_family {
     polya_status (*init)(polya_model *model);
     /* Copies the state; `copy` has the same parameters and has not been through `init`. */
     polya_status (*clone)(polya_model *copy, const polya_model *model);
-    /* The state may be NULL or half built. */
+    /* The state may be nullptr or half built. */
     void (*destroy)(polya_model *model);
     /* Prints in place of the name and parameters, as "a + b" does for a sum. */
     void (*title)(const polya_model *model, FILE *out);
@@ -78,7 +78,8 @@ struct polya_family {
     void (*narrow)(const polya_value *params, size_t index, polya_range *range);
     /* The step that counts as 1 for a fitted parameter without bounds, such as a mean. */
     double (*unit)(const polya_model *posterior, size_t index);
-    /* Starting point number `attempt` for `fit`, scaled to the data; NULL when there are no more.
+    /* Starting point number `attempt` for `fit`, scaled to the data; nullptr when there are no
+     * more.
      */
     polya_status (*start)(const polya_model *prior, const polya_value *data, size_t attempt,
                           polya_model **start);
@@ -115,7 +116,7 @@ struct polya_family {
 #define POLYA_FOOTING_DENSITY "a density"
 #define POLYA_FOOTING_MASS "the probability of discrete values"
 
-/* The value's model if it is of this family, or else NULL. */
+/* The value's model if it is of this family, or else nullptr. */
 polya_model *polya_model_is(polya_value value, const polya_family *family);
 
 /* A prior of a registered family. Checks and retains the parameters; nil takes the default. */
@@ -146,13 +147,14 @@ polya_status polya_model_predict(const polya_model *model, polya_value at, polya
 
 /*
  * The model's fitted numbers: parameters in declared order, an array's numbers and a nested
- * model's own in place. Returns how many there are; `values` may be NULL.
+ * model's own in place. Returns how many there are; `values` may be nullptr.
  */
 size_t polya_model_coordinates(const polya_model *model, double *values);
 /* The prior that has these numbers in their place. */
 polya_status polya_model_at(const polya_model *model, const double *values, polya_model **prior);
 
-/* Maximises the evidence. `fixed` is NULL or a table of the names to leave alone, at any depth. */
+/* Maximises the evidence. `fixed` is nullptr or a table of the names to leave alone, at any depth.
+ */
 polya_status polya_model_fit(const polya_model *prior, const polya_value *data,
                              const polya_table *fixed, polya_model **posterior);
 

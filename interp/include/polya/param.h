@@ -42,13 +42,13 @@ typedef struct polya_range {
 #define POLYA_DEFAULT(x) {.tag = POLYA_TAG_NUMBER, .number = (x)}
 #define POLYA_DEFAULT_FLAG(x) {.tag = POLYA_TAG_FLAG, .flag = (x)}
 /* Lists in place, each with its closing entry. */
-#define POLYA_PARAMS(...) ((const polya_param[]){__VA_ARGS__, {0}})
-#define POLYA_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define POLYA_PARAMS(...) ((const polya_param[]){__VA_ARGS__, {}})
+#define POLYA_CHOICES(...) ((const char *const[]){__VA_ARGS__, nullptr})
 // clang-format on
 
 enum { POLYA_MAX_PARAMS = 24 };
 
-/* Lists of these end with {0}, so their size is fixed within a major version. */
+/* Lists of these end with {}, so their size is fixed within a major version. */
 struct polya_param {
     const char *name;
     const char *help; /* one line */
@@ -84,7 +84,7 @@ void polya_values_clear(polya_value *values, size_t count);
 
 /* What the parameter allows, in words: "a number in [0, 1)". */
 void polya_describe_allowed(const polya_param *param, FILE *out);
-/* The candidate that `name` is a likely slip for, or NULL. */
+/* The candidate that `name` is a likely slip for, or nullptr. */
 const char *polya_nearest_name(const char *name, const char *const *candidates, size_t count);
 /* Fails with "unknown `what` 'name'", and the nearest of the names or else all of them. */
 polya_status polya_refuse_name(const char *what, const char *name, const char *const *names,
@@ -105,15 +105,15 @@ enum {
  * A function or method that Lua can call. The host checks the arguments, owns them and the result,
  * and raises a failure only after `call` has returned, so nothing can leak.
  *
- * `self` is the object for a method, the family for one of a family's `functions`, and else NULL.
- * The operators "__add", "__sub", "__mul", "__div", "__pow", "__mod" and "__idiv" get both
+ * `self` is the object for a method, the family for one of a family's `functions`, and else
+ * nullptr. The operators "__add", "__sub", "__mul", "__div", "__pow", "__mod" and "__idiv" get both
  * operands as arguments; "__unm" and "__newindex" are ordinary methods.
  */
 struct polya_function {
     const char *name; /* "law.normal", or for a method "quantile" */
     polya_doc doc;
     const polya_param *params;
-    const char *returns; /* for help and stubs: "number", "array", "law"; NULL for nothing */
+    const char *returns; /* for help and stubs: "number", "array", "law"; nullptr for nothing */
     polya_status (*call)(void *self, const polya_value *args, polya_value *result);
     unsigned flags;
 };

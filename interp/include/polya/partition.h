@@ -90,10 +90,8 @@ typedef struct polya_partition_rule {
 extern const polya_interface polya_partition_interface;
 
 #define POLYA_BASE_PARAM                                                                           \
-    {                                                                                              \
-        "base", "the law of the distinct values; without one, observations are labels",            \
-            .interface = &polya_law_interface, .optional = true                                    \
-    }
+    {"base", "the law of the distinct values; without one, observations are labels",               \
+     .interface = &polya_law_interface, .optional = true}
 
 /*
  * The exact chances, with any latent state integrated out, that one more member opens a block, and
@@ -124,7 +122,7 @@ double polya_gibbs_log_blocks(const polya_spectrum *blocks, double sigma);
  */
 double polya_urn_growth(double a, double sigma, double count);
 
-/* The model's base law, or NULL on labels. */
+/* The model's base law, or nullptr on labels. */
 const polya_law *polya_partition_base(const polya_model *model);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct polya_extension {
     const polya_function *methods;
 } polya_extension;
 
-/* Each list is optional, and ends with NULL or {0}. */
+/* Each list is optional, and ends with nullptr or {}. */
 typedef struct polya_plugin {
     polya_abi abi;
     const char *name;
@@ -26,17 +26,17 @@ typedef struct polya_plugin {
 } polya_plugin;
 
 // clang-format off
-#define POLYA_FAMILIES(...) ((const polya_family *const[]){__VA_ARGS__, NULL})
-#define POLYA_TYPES(...) ((const polya_type *const[]){__VA_ARGS__, NULL})
-#define POLYA_METRICS(...) ((const polya_metric *const[]){__VA_ARGS__, NULL})
-#define POLYA_EXTENSIONS(...) ((const polya_extension[]){__VA_ARGS__, {0}})
-#define POLYA_INTERFACES(...) ((const polya_implementation[]){__VA_ARGS__, {0}})
+#define POLYA_FAMILIES(...) ((const polya_family *const[]){__VA_ARGS__, nullptr})
+#define POLYA_TYPES(...) ((const polya_type *const[]){__VA_ARGS__, nullptr})
+#define POLYA_METRICS(...) ((const polya_metric *const[]){__VA_ARGS__, nullptr})
+#define POLYA_EXTENSIONS(...) ((const polya_extension[]){__VA_ARGS__, {}})
+#define POLYA_INTERFACES(...) ((const polya_implementation[]){__VA_ARGS__, {}})
 // clang-format on
 
 /* Checks the descriptors and makes them known, all or none. A second call does nothing. */
 polya_status polya_register(const polya_plugin *plugin);
 
-/* NULL if none is registered under that name. */
+/* nullptr if none is registered under that name. */
 const polya_family *polya_find_family(const char *name);
 const polya_type *polya_find_type(const char *name);
 

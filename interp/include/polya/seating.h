@@ -43,7 +43,7 @@ typedef struct polya_seating {
     void (*close)(polya_seats *seats, size_t k);
     /*
      * The log odds of two parts against their union, for a Metropolis-Hastings move. To split, it
-     * gets a generator and draws the parts' fields; to merge, it gets NULL and sets the union's.
+     * gets a generator and draws the parts' fields; to merge, it gets nullptr and sets the union's.
      */
     double (*log_split_odds)(const polya_seats *seats, polya_seats *parts, polya_rng *rng);
     /* Optional. */

@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-#define POLYA_LOG_ROOT_TWO_PI 0.91893853320467274178
+constexpr double POLYA_LOG_ROOT_TWO_PI = 0.91893853320467274178;
 
 double polya_log_gamma(double x);
 /* Both for x > 0. */

@@ -5,7 +5,7 @@
 #include "polya/partition.h"
 
 /* Up to this many more observations, a Gibbs-type rule's forecasts are exact. */
-#define POLYA_EXACT_FORECAST 20000
+constexpr int POLYA_EXACT_FORECAST = 20000;
 
 typedef struct polya_forecast {
     double mean;       /* of the number of new values */

@@ -2,7 +2,11 @@
 #ifndef POLYA_STATUS_H
 #define POLYA_STATUS_H
 
-typedef enum polya_status {
+#if __STDC_VERSION__ < 202311L
+#error "polya's headers are C23: use GCC 16 or later, with -std=c23 or its default"
+#endif
+
+typedef enum [[nodiscard]] polya_status {
     POLYA_OK,
     POLYA_INVALID,   /* the caller's input is wrong */
     POLYA_UNDEFINED, /* the input is fine, but the quantity does not exist for it */
@@ -19,7 +23,7 @@ enum { POLYA_MESSAGE_SIZE = 1024 };
 const char *polya_message(void);
 
 /* The arguments may include polya_message(), to put a cause in context. */
-__attribute__((format(printf, 1, 2))) void polya_set_message(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void polya_set_message(const char *format, ...);
 
 /* return POLYA_FAIL(POLYA_INVALID, "alpha is %g, but must be above -sigma", alpha); */
 #define POLYA_FAIL(status, ...) (polya_set_message(__VA_ARGS__), (polya_status)(status))

@@ -6,7 +6,7 @@
 #include "polya/random.h"
 
 /* The most observations in a tally, so that every count is exact. */
-#define POLYA_MAX_COUNT 1e15
+constexpr double POLYA_MAX_COUNT = 1e15;
 
 /* Block sizes: labels[j] blocks have times[j] members each, with times ascending. */
 typedef struct polya_spectrum {
@@ -37,7 +37,7 @@ extern const polya_type polya_tally_type;
 polya_tally *polya_tally_new(void);
 /*
  * Of an array, a matrix or labels, with its values in ascending order, numbers before strings.
- * `counts` is NULL, or has a whole number for each item; values may repeat.
+ * `counts` is nullptr, or has a whole number for each item; values may repeat.
  */
 polya_status polya_tally_of(polya_value data, const double *counts, polya_tally **tally);
 /* Unlisted. The whole numbers in `times` may repeat and come in any order. */
@@ -49,7 +49,7 @@ typedef polya_status polya_tally_vet(const polya_tally *tally, size_t first, voi
 
 /*
  * Adds an array, a matrix, labels or a tally, atomically, in time proportional to its size. A
- * shared tally is first replaced by a copy. `vet` may be NULL.
+ * shared tally is first replaced by a copy. `vet` may be nullptr.
  */
 polya_status polya_tally_add(polya_tally **tally, polya_value data, polya_tally_vet *vet,
                              void *context);

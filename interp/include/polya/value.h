@@ -3,7 +3,6 @@
 #define POLYA_VALUE_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -18,10 +17,7 @@ typedef struct polya_abi {
 } polya_abi;
 
 #define POLYA_ABI_MAJOR 1
-#define POLYA_ABI(descriptor_type)                                                                 \
-    {                                                                                              \
-        POLYA_ABI_MAJOR, sizeof(descriptor_type)                                                   \
-    }
+#define POLYA_ABI(descriptor_type) {POLYA_ABI_MAJOR, sizeof(descriptor_type)}
 
 typedef struct polya_type polya_type;
 typedef struct polya_param polya_param;
@@ -43,7 +39,7 @@ typedef enum polya_tag {
 } polya_tag;
 
 /*
- * Members that the tag does not use are zero, so {0} is nil. A function borrows the values that it
+ * Members that the tag does not use are zero, so {} is nil. A function borrows the values that it
  * is given, and its caller owns those that it puts in a result, even if it then fails.
  */
 typedef struct polya_value {
@@ -68,7 +64,7 @@ static inline polya_value polya_integer(double whole)
     return (polya_value){.tag = POLYA_TAG_INTEGER, .number = whole};
 }
 
-/* Leaves the count of references as it is. NULL gives nil. */
+/* Leaves the count of references as it is. nullptr gives nil. */
 static inline polya_value polya_wrap(const void *object)
 {
     return (polya_value){.tag = object ? POLYA_TAG_OBJECT : POLYA_TAG_NIL,
@@ -85,16 +81,16 @@ static inline bool polya_is_number(polya_value value)
     return value.tag == POLYA_TAG_NUMBER || value.tag == POLYA_TAG_INTEGER;
 }
 
-/* The value's object if it has this type, or else NULL. */
+/* The value's object if it has this type, or else nullptr. */
 static inline void *polya_as(polya_value value, const polya_type *type)
 {
     const polya_object *object = value.object;
-    return object && object->type == type ? value.object : NULL;
+    return object && object->type == type ? value.object : nullptr;
 }
 
-/* A zeroed object of `size` bytes with one reference, or NULL. */
+/* A zeroed object of `size` bytes with one reference, or nullptr. */
 void *polya_object_new(const polya_type *type, size_t size);
-/* Both accept NULL. */
+/* Both accept nullptr. */
 void *polya_retain(const void *object);
 void polya_release(const void *object);
 
@@ -112,8 +108,8 @@ static inline polya_status polya_give(polya_value *result, void *new_object)
 void polya_release_at(void *address);
 
 /* A pointer to an object, or a value, that is released when its scope ends. */
-#define POLYA_OWNED __attribute__((cleanup(polya_release_at), unused))
-#define POLYA_OWNED_VALUE __attribute__((cleanup(polya_value_clear), unused)) polya_value
+#define POLYA_OWNED [[gnu::cleanup(polya_release_at), maybe_unused]]
+#define POLYA_OWNED_VALUE [[gnu::cleanup(polya_value_clear), maybe_unused]] polya_value
 
 /* Equal contents: objects are compared through their saved state. */
 bool polya_equal(polya_value a, polya_value b);
@@ -158,7 +154,7 @@ typedef struct polya_doc {
 /* A table of functions that one plugin may ask of another's value: a law, a kernel. */
 typedef struct polya_interface {
     const char *name;
-    /* Optional. Fills the slots that a family with this interface left NULL, or refuses it. */
+    /* Optional. Fills the slots that a family with this interface left nullptr, or refuses it. */
     polya_status (*derive)(polya_family *family, const void *table);
 } polya_interface;
 
@@ -167,10 +163,10 @@ typedef struct polya_implementation {
     const void *table; /* starts with a polya_abi */
 } polya_implementation;
 
-/* The table by which an object, or a model's family, implements an interface; or NULL. */
+/* The table by which an object, or a model's family, implements an interface; or nullptr. */
 const void *polya_ask(const void *object, const polya_interface *interface);
 
-/* All of an object's interfaces, ending with {0}. */
+/* All of an object's interfaces, ending with {}. */
 const polya_implementation *polya_interfaces_of(const void *object);
 
 /* Makes a type usable as data, which studies count, cut and reorder. Gives `#x` and `x[i]`. */
@@ -209,8 +205,8 @@ struct polya_type {
     polya_status (*write)(const void *object, polya_value *fields);
     polya_status (*read)(const polya_value *fields, uint32_t version, polya_value *result);
     const polya_sequence *sequence;
-    const polya_implementation *interfaces; /* ends with {0} */
-    const polya_function *methods;          /* ends with {0} */
+    const polya_implementation *interfaces; /* ends with {} */
+    const polya_function *methods;          /* ends with {} */
     /* Optional. For `==`, where that ignores part of the saved state. */
     bool (*equal)(const void *a, const void *b);
 };

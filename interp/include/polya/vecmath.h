@@ -10,10 +10,10 @@
 
 #include "polya/work.h"
 
-#define POLYA_LOG_TINY (-700.0)
+constexpr double POLYA_LOG_TINY = -700.0;
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define POLYA_HAS_LANES __attribute__((simd("notinbranch")))
+#define POLYA_HAS_LANES [[gnu::simd("notinbranch")]]
 POLYA_HAS_LANES double exp(double);
 POLYA_HAS_LANES double expm1(double);
 POLYA_HAS_LANES double log(double);

@@ -2,7 +2,6 @@
 #ifndef POLYA_WORK_H
 #define POLYA_WORK_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "polya/status.h"
@@ -57,15 +56,13 @@ size_t polya_thread_index(void);
 
 /* Keeps BLAS on one thread to the end of the scope, if so few operations would not pay for more. */
 #define POLYA_BLAS_SCOPE(operations)                                                               \
-    __attribute__((cleanup(polya_restore_blas), unused)) int polya_blas =                          \
-        polya_limit_blas(operations)
+    [[gnu::cleanup(polya_restore_blas), maybe_unused]] int polya_blas = polya_limit_blas(operations)
 int polya_limit_blas(double operations);
 void polya_restore_blas(const int *former);
 
 /* Compiles a function for each vector width and chooses at run time. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define POLYA_VECTORIZED                                                                           \
-    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define POLYA_VECTORIZED [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
 #else
 #define POLYA_VECTORIZED
 #endif

@@ -75,20 +75,22 @@ UNARY(logarithm, OPERATION_LOG)
 static const polya_param operands[] = {
     {"the left operand", "a number, an array or a matrix", NUMERIC},
     {"the right operand", "a number, or as many numbers", NUMERIC},
-    {0},
+    {},
 };
 
 #define OPERATOR(name, sign, call)                                                                 \
-    {                                                                                              \
-        name, {"Applies " sign " to each number.", .example = "print(array{3, 8} " sign " 2)"},    \
-            operands, "array|matrix", call                                                         \
-    }
+    {name,                                                                                         \
+     {"Applies " sign " to each number.", .example = "print(array{3, 8} " sign " 2)"},             \
+     operands,                                                                                     \
+     "array|matrix",                                                                               \
+     call}
 
 #define FUNCTION(name, meaning, call)                                                              \
-    {                                                                                              \
-        name, {"The " meaning " of each number.", .example = "print(array{1, 4}:" name "())"},     \
-            NULL, "array|matrix", call                                                             \
-    }
+    {name,                                                                                         \
+     {"The " meaning " of each number.", .example = "print(array{1, 4}:" name "())"},              \
+     nullptr,                                                                                      \
+     "array|matrix",                                                                               \
+     call}
 
 static const polya_function methods[] = {
     OPERATOR("__add", "+", add),
@@ -100,14 +102,14 @@ static const polya_function methods[] = {
     OPERATOR("__idiv", "//", floor_divide),
     {"__unm",
      {"Negates each number.", .example = "print(-array{1, 4})"},
-     NULL,
+     nullptr,
      "array|matrix",
      negate},
     FUNCTION("abs", "absolute value", absolute),
     FUNCTION("sqrt", "square root", square_root),
     FUNCTION("exp", "exponential", exponential),
     FUNCTION("log", "natural logarithm", logarithm),
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(arithmetic, .summary = "Elementwise arithmetic.",

@@ -2,9 +2,8 @@
 #include "lua/builtin.h"
 #include "polya/sort.h"
 
-static polya_status pass_on(void *self, const polya_value *args, polya_value *result)
+static polya_status pass_on(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     *result = polya_value_retain(args[0]);
     return POLYA_OK;
 }
@@ -27,9 +26,8 @@ static void set_ends(polya_array *array, double first, double last)
     array->values[0] = first;
 }
 
-static polya_status linspace(void *self, const polya_value *args, polya_value *result)
+static polya_status linspace(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     polya_array *array = polya_array_new((size_t)args[2].number);
     POLYA_TRY(polya_give(result, array));
     POLYA_TRY(fill_evenly(array, args[0].number, args[1].number));
@@ -37,9 +35,8 @@ static polya_status linspace(void *self, const polya_value *args, polya_value *r
     return POLYA_OK;
 }
 
-static polya_status logspace(void *self, const polya_value *args, polya_value *result)
+static polya_status logspace(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     polya_array *array = polya_array_new((size_t)args[2].number);
     POLYA_TRY(polya_give(result, array));
     POLYA_TRY(fill_evenly(array, log10(args[0].number), log10(args[1].number)));
@@ -51,17 +48,15 @@ static polya_status logspace(void *self, const polya_value *args, polya_value *r
     return POLYA_OK;
 }
 
-static polya_status fill(void *self, const polya_value *args, polya_value *result)
+static polya_status fill(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     polya_array *array = polya_array_new((size_t)args[1].number);
     POLYA_TRY(polya_give(result, array));
     return fill_evenly(array, args[0].number, args[0].number);
 }
 
-static polya_status set_item(void *self, const polya_value *args, polya_value *result)
+static polya_status set_item(void *self, const polya_value *args, polya_value *)
 {
-    (void)result;
     polya_array *array = self;
     if (args[0].number > (double)array->count)
         return POLYA_FAIL(POLYA_INVALID,
@@ -71,18 +66,16 @@ static polya_status set_item(void *self, const polya_value *args, polya_value *r
     return POLYA_OK;
 }
 
-static polya_status sorted(void *self, const polya_value *args, polya_value *result)
+static polya_status sorted(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     const polya_array *array = self;
     polya_array *ordered = polya_array_new(array->count);
     POLYA_TRY(polya_give(result, ordered));
-    return polya_sort_into(array->values, NULL, array->count, ordered->values, NULL);
+    return polya_sort_into(array->values, nullptr, array->count, ordered->values, nullptr);
 }
 
-static polya_status order(void *self, const polya_value *args, polya_value *result)
+static polya_status order(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     const polya_array *array = self;
     POLYA_SCRATCH size_t *indices = polya_alloc(array->count, sizeof *indices);
     polya_array *places = polya_array_new(array->count);
@@ -109,9 +102,8 @@ static polya_status map(void *self, const polya_value *args, polya_value *result
     return POLYA_OK;
 }
 
-static polya_status cumsum(void *self, const polya_value *args, polya_value *result)
+static polya_status cumsum(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     const polya_array *array = self;
     polya_array *sums = polya_array_new(array->count);
     POLYA_TRY(polya_give(result, sums));
@@ -125,9 +117,7 @@ static polya_status cumsum(void *self, const polya_value *args, polya_value *res
 }
 
 #define LENGTH(least)                                                                              \
-    {                                                                                              \
-        "n", "how many numbers", POLYA_INTEGER, .range = POLYA_BETWEEN(least, POLYA_MAX_LENGTH)    \
-    }
+    {"n", "how many numbers", POLYA_INTEGER, .range = POLYA_BETWEEN(least, POLYA_MAX_LENGTH)}
 
 static const polya_function functions[] = {
     {"array",
@@ -165,7 +155,7 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"column", "numbers or strings", POLYA_ARRAY | POLYA_LABELS | POLYA_UNCHECKED}),
      "array|labels",
      pass_on},
-    {0},
+    {},
 };
 
 static const polya_function methods[] = {
@@ -174,19 +164,19 @@ static const polya_function methods[] = {
       .example = "local x = array{1, 2}\nx[2] = 5\nprint(x)"},
      POLYA_PARAMS({"the index", "from 1 to #x", POLYA_INTEGER, .range = POLYA_AT_LEAST(1)},
                   {"the value", "the new number", POLYA_NUMBER | POLYA_UNCHECKED}),
-     NULL,
+     nullptr,
      set_item,
      POLYA_MUTATES},
     {"sorted",
      {"The numbers in ascending order, missing ones last.",
       .example = "print(array{3, 1, 2}:sorted())"},
-     NULL,
+     nullptr,
      "array",
      sorted},
     {"order",
      {"The indices that sort the numbers; equal ones keep their order.",
       .example = "print(array{30, 10, 20}:order())"},
-     NULL,
+     nullptr,
      "array",
      order},
     {"map",
@@ -196,10 +186,10 @@ static const polya_function methods[] = {
      map},
     {"cumsum",
      {"The running totals.", .example = "print(array{1, 2, 3}:cumsum())"},
-     NULL,
+     nullptr,
      "array",
      cumsum},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(array, .summary = "Packed numbers.", .functions = functions,

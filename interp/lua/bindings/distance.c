@@ -13,14 +13,14 @@ static const polya_param options[] = {
             .optional = true},
     [INNER] = {"inner", "between lists of measures, the metric between two members", POLYA_TEXT,
                .optional = true},
-    {0},
+    {},
 };
 
 static const polya_param params[] = {
     {"a", "a law, measure, model, allocation or list of measures", POLYA_ANY},
     {"b", "another of the same kind", POLYA_ANY},
     {"options", "the metric and its settings", .fields = options},
-    {0},
+    {},
 };
 
 static polya_status measure(const polya_value *args, bool detail, polya_distance *found)
@@ -36,7 +36,7 @@ static polya_status measure(const polya_value *args, bool detail, polya_distance
     return polya_measure_distance(args[0], args[1], &chosen, found);
 }
 
-static polya_status distance(void *self, const polya_value *args, polya_value *result)
+static polya_status distance(void *, const polya_value *args, polya_value *result)
 {
     polya_distance found;
     POLYA_TRY(measure(args, false, &found));
@@ -49,7 +49,7 @@ static polya_status put_part(polya_table *table, const char *key, double part)
     return isnan(part) ? POLYA_OK : polya_table_put(table, key, polya_number(part));
 }
 
-static polya_status detail(void *self, const polya_value *args, polya_value *result)
+static polya_status detail(void *, const polya_value *args, polya_value *result)
 {
     static const char *const kinds[] = {
         [POLYA_EXACT] = "exact",
@@ -69,7 +69,7 @@ static polya_status detail(void *self, const polya_value *args, polya_value *res
     return put_part(table, "lower", found.lower);
 }
 
-static polya_status default_metric(void *self, const polya_value *args, polya_value *result)
+static polya_status default_metric(void *, const polya_value *args, polya_value *result)
 {
     const char *name = polya_default_metric(args[0], args[1]);
     return name ? polya_give(result, polya_text_from(name)) : POLYA_OK;
@@ -103,7 +103,7 @@ static const polya_function functions[] = {
      params,
      "table",
      detail},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(distance, .summary = "Distances by name.",

@@ -23,7 +23,7 @@ static const polya_param reading_options[] = {
     [QUOTES] = {"quotes", "whether quotes enclose cells", POLYA_FLAG,
                 .fallback = POLYA_DEFAULT_FLAG(true)},
     [ENCODING] = {"encoding", "the file's encoding", POLYA_TEXT, .optional = true},
-    {0},
+    {},
 };
 
 static csv_options options_from(const polya_value *given)
@@ -56,16 +56,15 @@ static polya_status spell_markers(const polya_table *given, polya_table **marker
     return POLYA_OK;
 }
 
-static polya_status read_csv(void *self, const polya_value *args, polya_value *result)
+static polya_status read_csv(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const char *path = polya_string(args[0]);
     csv_options options = options_from(polya_options(args[1]));
-    POLYA_OWNED polya_table *markers = NULL;
+    POLYA_OWNED polya_table *markers = nullptr;
     if (options.missing)
         POLYA_TRY(spell_markers(options.missing, &markers));
     options.missing = markers;
-    POLYA_SCRATCH char *bytes = NULL;
+    POLYA_SCRATCH char *bytes = nullptr;
     size_t length;
     POLYA_TRY(polya_read_file(path, &bytes, &length));
     const polya_status status = polya_csv_read(bytes, length, &options, result);
@@ -81,9 +80,8 @@ static polya_status write_table(FILE *out, void *context)
     return polya_csv_write(out, args[1].object, args[2].object, (size_t)args[3].number);
 }
 
-static polya_status write_csv(void *self, const polya_value *args, polya_value *result)
+static polya_status write_csv(void *, const polya_value *args, polya_value *)
 {
-    (void)self, (void)result;
     const polya_table *names = args[1].object, *columns = args[2].object;
     bool fit = names->count == columns->count;
     for (size_t j = 0; fit && j < columns->count; j++) {
@@ -104,22 +102,17 @@ static polya_status write_text(FILE *out, void *context)
     return POLYA_OK;
 }
 
-static polya_status write_file(void *self, const polya_value *args, polya_value *result)
+static polya_status write_file(void *, const polya_value *args, polya_value *)
 {
-    (void)self, (void)result;
     return polya_write_file(polya_string(args[0]), write_text, args[1].object);
 }
 
-static polya_status make_folder(void *self, const polya_value *args, polya_value *result)
+static polya_status make_folder(void *, const polya_value *args, polya_value *)
 {
-    (void)self, (void)result;
     return polya_make_folder(polya_string(args[0]));
 }
 
-#define PATH                                                                                       \
-    {                                                                                              \
-        "path", "a file's path", POLYA_TEXT                                                        \
-    }
+#define PATH {"path", "a file's path", POLYA_TEXT}
 
 static const polya_function functions[] = {
     {"core.read_csv",
@@ -132,19 +125,19 @@ static const polya_function functions[] = {
      POLYA_PARAMS(PATH, {"names", "one for each column", POLYA_TABLE},
                   {"columns", "arrays or labels", POLYA_TABLE},
                   {"rows", "their length", POLYA_INTEGER, .range = POLYA_AT_LEAST(0)}),
-     NULL,
+     nullptr,
      write_csv},
     {"core.write_file",
      {.summary = "Writes a text, atomically."},
      POLYA_PARAMS(PATH, {"text", "the contents", POLYA_TEXT}),
-     NULL,
+     nullptr,
      write_file},
     {"core.make_folder",
      {.summary = "Makes a folder and its parents."},
      POLYA_PARAMS(PATH),
-     NULL,
+     nullptr,
      make_folder},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(files, .summary = "CSV and whole files.", .functions = functions);

@@ -48,21 +48,19 @@ static polya_status call_sample(void *self, const polya_value *args, polya_value
 {
     if (!polya_is_nil(args[0]))
         return label_law_sample(self, polya_rng_default(), (size_t)args[0].number, result);
-    POLYA_OWNED_VALUE list = {0};
+    POLYA_OWNED_VALUE list = {};
     POLYA_TRY(label_law_sample(self, polya_rng_default(), 1, &list));
     const polya_object *object = list.object;
     return object->type->sequence->item(object, 0, result);
 }
 
-static polya_status call_labels(void *self, const polya_value *args, polya_value *result)
+static polya_status call_labels(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     return polya_tally_values(((const label_law *)self)->seen, result);
 }
 
-static polya_status get_new(void *self, const polya_value *args, polya_value *result)
+static polya_status get_new(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     *result = polya_number(((const label_law *)self)->open);
     return POLYA_OK;
 }
@@ -98,17 +96,16 @@ static const polya_function methods[] = {
      .returns = "number",
      get_new,
      POLYA_PROPERTY},
-    {0}};
+    {}};
 
 static bool both_on_labels(polya_value a, polya_value b)
 {
     return polya_as(a, &label_law_type) && polya_as(b, &label_law_type);
 }
 
-static polya_status measure_tv(polya_value a, polya_value b, const polya_distance_options *options,
+static polya_status measure_tv(polya_value a, polya_value b, const polya_distance_options *,
                                polya_distance *distance)
 {
-    (void)options;
     distance->kind = POLYA_EXACT;
     return label_law_variation(a.object, b.object, &distance->value, &distance->error);
 }

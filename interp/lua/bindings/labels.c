@@ -5,9 +5,8 @@
 #include "core/csv/cell.h"
 #include "lua/builtin.h"
 
-static polya_status distinct(void *self, const polya_value *args, polya_value *result)
+static polya_status distinct(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     const polya_labels *labels = self;
     POLYA_SCRATCH bool *seen = polya_alloc_zeroed(labels->levels->count, sizeof *seen);
     POLYA_SCRATCH size_t *firsts = polya_alloc(labels->levels->count, sizeof *firsts);
@@ -30,9 +29,8 @@ static bool read_number(const char *text, char decimal, double *number)
     return polya_cell_number(text, decimal, number);
 }
 
-static bool read_date(const char *text, char decimal, double *year)
+static bool read_date(const char *text, char, double *year)
 {
-    (void)decimal;
     return cell_date(text, year);
 }
 
@@ -46,7 +44,7 @@ static size_t read_all(const polya_labels *labels, reader *read, char decimal, d
         double *known = &by_level[labels->codes[i]];
         if (!text)
             *known = polya_is_nil(level) ? NAN : level.number;
-        else if (*known == 0 && cell_is_missing(text, NULL, true))
+        else if (*known == 0 && cell_is_missing(text, nullptr, true))
             *known = NAN;
         else if (*known == 0 && !read(text, decimal, known))
             return i;
@@ -84,21 +82,18 @@ static polya_status numbers(void *self, const polya_value *args, polya_value *re
     return convert_or_refuse(self, read_number, polya_string(args[0])[0], "a number", result);
 }
 
-static polya_status years(void *self, const polya_value *args, polya_value *result)
+static polya_status years(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     return convert_or_refuse(self, read_date, '.', "a date such as 2024-01-31", result);
 }
 
-static polya_status try_numbers(void *self, const polya_value *args, polya_value *result)
+static polya_status try_numbers(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     return convert(args[0].object, read_number, polya_string(args[1])[0], result);
 }
 
-static polya_status try_years(void *self, const polya_value *args, polya_value *result)
+static polya_status try_years(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     return convert(args[0].object, read_date, '.', result);
 }
 
@@ -127,12 +122,12 @@ static polya_status find_rows(polya_value column, bool missing, polya_value *res
     return POLYA_OK;
 }
 
-static polya_status missing_rows(void *self, const polya_value *args, polya_value *result)
+static polya_status missing_rows(void *self, const polya_value *, polya_value *result)
 {
     return find_rows(polya_wrap(self), true, result);
 }
 
-static polya_status present_rows(void *self, const polya_value *args, polya_value *result)
+static polya_status present_rows(void *, const polya_value *args, polya_value *result)
 {
     return find_rows(args[0], false, result);
 }
@@ -164,7 +159,7 @@ static polya_status rank_levels(const polya_table *levels, double *level_ranks)
     return POLYA_OK;
 }
 
-static polya_status ranks(void *self, const polya_value *args, polya_value *result)
+static polya_status ranks(void *, const polya_value *args, polya_value *result)
 {
     const polya_labels *labels = args[0].object;
     POLYA_SCRATCH double *level_ranks = polya_alloc(labels->levels->count, sizeof *level_ranks);
@@ -180,21 +175,16 @@ static polya_status ranks(void *self, const polya_value *args, polya_value *resu
 }
 
 #define DECIMAL                                                                                    \
-    {                                                                                              \
-        "decimal", "the decimal mark", .choices = POLYA_CHOICES(".", ","),                         \
-                                       .fallback = POLYA_DEFAULT(0)                                \
-    }
-#define LABELS                                                                                     \
-    {                                                                                              \
-        "labels", "a text column", POLYA_LABELS | POLYA_UNCHECKED                                  \
-    }
+    {"decimal", "the decimal mark", .choices = POLYA_CHOICES(".", ","),                            \
+     .fallback = POLYA_DEFAULT(0)}
+#define LABELS {"labels", "a text column", POLYA_LABELS | POLYA_UNCHECKED}
 #define EXAMPLE(items, code) .example = "local x = frame{{\"x\", {" items "}}}.x\n" code
 
 static const polya_function methods[] = {
     {"distinct",
      {"Each label once, in order of first appearance.",
       EXAMPLE("\"b\", \"a\", \"b\"", "print(x:distinct())")},
-     NULL,
+     nullptr,
      "labels",
      distinct},
     {"numbers",
@@ -207,19 +197,19 @@ static const polya_function methods[] = {
      {"Reads dates as decimal years.",
       "A date starts with its year: 2024-01-31, 2024/01/31, 2024-01, or 2024-01-31T09:30:00Z.",
       EXAMPLE("\"2024-01-01\", \"2024-07-02\"", "print(x:years())")},
-     NULL,
+     nullptr,
      "array",
      years},
-    {0},
+    {},
 };
 
 static const polya_function of_any_column[] = {
     {"missing",
      {"The indices of the missing values.", .example = "print(array{1, 0 / 0, 3}:missing())"},
-     NULL,
+     nullptr,
      "array",
      missing_rows},
-    {0},
+    {},
 };
 
 static const polya_function functions[] = {
@@ -243,7 +233,7 @@ static const polya_function functions[] = {
      POLYA_PARAMS(LABELS),
      "array|integer",
      try_years},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(labels, .summary = "Text columns.", .functions = functions,

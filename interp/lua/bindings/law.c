@@ -98,7 +98,7 @@ static const polya_function functions[] = {
      polya_mixture_params,
      "law",
      new_mixture},
-    {0}};
+    {}};
 
 POLYA_BUILTIN(law, .summary = "Probability laws.", .functions = functions,
               .types = POLYA_TYPES(&polya_normal_type, &polya_uniform_type, &polya_gamma_type,

@@ -62,7 +62,7 @@ static double *new_point(const polya_law *law, polya_value *result)
     }
     polya_array *point = polya_array_new(law->dimension);
     *result = polya_wrap(point);
-    return point ? point->values : NULL;
+    return point ? point->values : nullptr;
 }
 
 /* Makes room in the result for many points: an array on the line, and else a matrix. */
@@ -71,11 +71,11 @@ static double *new_points(const polya_law *law, size_t count, polya_value *resul
     if (law->dimension == 1) {
         polya_array *points = polya_array_new(count);
         *result = polya_wrap(points);
-        return points ? points->values : NULL;
+        return points ? points->values : nullptr;
     }
     polya_matrix *rows = polya_matrix_new(count, law->dimension);
     *result = polya_wrap(rows);
-    return rows ? rows->values : NULL;
+    return rows ? rows->values : nullptr;
 }
 
 static polya_status sample(void *self, const polya_value *args, polya_value *result)
@@ -88,25 +88,22 @@ static polya_status sample(void *self, const polya_value *args, polya_value *res
     return polya_law_sample_many(law, polya_rng_default(), points, count);
 }
 
-static polya_status mean(void *self, const polya_value *args, polya_value *result)
+static polya_status mean(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     double *point = new_point(self, result);
     POLYA_NEED(point);
     return polya_law_mean(self, point);
 }
 
-static polya_status sd(void *self, const polya_value *args, polya_value *result)
+static polya_status sd(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     double *point = new_point(self, result);
     POLYA_NEED(point);
     return polya_law_sd(self, point);
 }
 
-static polya_status support(void *self, const polya_value *args, polya_value *result)
+static polya_status support(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     const double ends[] = {0, 1};
     POLYA_TRY(polya_give(result, polya_array_new(2)));
     polya_array *values = result->object;
@@ -116,50 +113,45 @@ static polya_status support(void *self, const polya_value *args, polya_value *re
 /* A diffuse law gives a measure without atoms. */
 static polya_status atoms_of(const polya_law *law, polya_measure **found)
 {
-    POLYA_OWNED polya_law *rest = NULL;
+    POLYA_OWNED polya_law *rest = nullptr;
     POLYA_TRY(polya_law_split(law, found, &rest));
     if (!*found)
         POLYA_NEED(*found = polya_measure_new(0, law->dimension));
     return POLYA_OK;
 }
 
-static polya_status atoms(void *self, const polya_value *args, polya_value *result)
+static polya_status atoms(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
-    POLYA_OWNED polya_measure *found = NULL;
+    POLYA_OWNED polya_measure *found = nullptr;
     POLYA_TRY(atoms_of(self, &found));
     const polya_points points = {found->count, found->dimension, found->atoms};
     return polya_give(result, polya_points_copy(points));
 }
 
-static polya_status weights(void *self, const polya_value *args, polya_value *result)
+static polya_status weights(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
-    POLYA_OWNED polya_measure *found = NULL;
+    POLYA_OWNED polya_measure *found = nullptr;
     POLYA_TRY(atoms_of(self, &found));
     return polya_give(result, polya_array_from(found->weights, found->count));
 }
 
-static polya_status diffuse(void *self, const polya_value *args, polya_value *result)
+static polya_status diffuse(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
-    POLYA_OWNED polya_measure *found = NULL;
-    polya_law *rest = NULL;
+    POLYA_OWNED polya_measure *found = nullptr;
+    polya_law *rest = nullptr;
     if (polya_law_is_discrete(self))
         return POLYA_OK;
     return polya_give_law(polya_law_split(self, &found, &rest), &rest, result);
 }
 
-static polya_status dimension(void *self, const polya_value *args, polya_value *result)
+static polya_status dimension(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     *result = polya_integer((double)((const polya_law *)self)->dimension);
     return POLYA_OK;
 }
 
-static polya_status discrete(void *self, const polya_value *args, polya_value *result)
+static polya_status discrete(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     *result = polya_flag(polya_law_is_discrete(self));
     return POLYA_OK;
 }
@@ -167,16 +159,16 @@ static polya_status discrete(void *self, const polya_value *args, polya_value *r
 static const polya_param at_points[] = {
     {"x", "a number or an array; in R^d, one point or a matrix with a point in each row",
      POLYA_NUMBER | POLYA_ARRAY | POLYA_MATRIX, .range = POLYA_BETWEEN(-INFINITY, INFINITY)},
-    {0}};
+    {}};
 
 static const polya_param at_numbers[] = {{"x", "a number or an array", POLYA_NUMBER | POLYA_ARRAY,
                                           .range = POLYA_BETWEEN(-INFINITY, INFINITY)},
-                                         {0}};
+                                         {}};
 
 static const polya_param at_probabilities[] = {{"p", "a probability, or an array of them",
                                                 POLYA_NUMBER | POLYA_ARRAY,
                                                 .range = POLYA_BETWEEN(0, 1)},
-                                               {0}};
+                                               {}};
 
 static const polya_function methods[] = {
     {"sample",
@@ -226,55 +218,55 @@ static const polya_function methods[] = {
     {"mean",
      {.summary = "The mean, or in R^d an array of means; an error if it does not exist.",
       .example = "print(law.beta(2, 3):mean())"},
-     NULL,
+     nullptr,
      "number|array",
      mean},
     {"sd",
      {.summary = "The standard deviation, or in R^d an array of them; an error if there is none.",
       .example = "print(law.beta(2, 3):sd())"},
-     NULL,
+     nullptr,
      "number|array",
      sd},
     {"support",
      {.summary = "The two ends of the smallest interval that holds a law on the line.",
       .example = "print(law.gamma(2, 1):support())"},
-     NULL,
+     nullptr,
      "array",
      support},
     {"atoms",
      {.summary = "The points that have positive probability; none for a diffuse law.",
       .details = "Of infinitely many, those that weigh under 1e-17 together are left out.",
       .example = "print(law.empirical({3, 1, 3}):atoms())"},
-     NULL,
+     nullptr,
      "array|matrix",
      atoms},
     {"weights",
      {.summary = "The probability of each of the atoms.",
       .example = "print(law.empirical({3, 1, 3}):weights())"},
-     NULL,
+     nullptr,
      "array",
      weights},
     {"diffuse",
      {.summary = "The law given that the value is not an atom, or nil for a discrete law.",
       .example = "print(law.mixture({law.empirical({0}), law.normal(0, 1)}):diffuse())"},
-     NULL,
+     nullptr,
      "law|nil",
      diffuse},
     {"dimension",
      {.summary = "The number of coordinates of a point; 1 on the line.",
       .example = "print(law.normal(0, 1).dimension)"},
-     NULL,
+     nullptr,
      "integer",
      dimension,
      POLYA_PROPERTY},
     {"discrete",
      {.summary = "Whether all the probability is in atoms.",
       .example = "print(law.poisson(4).discrete)"},
-     NULL,
+     nullptr,
      "boolean",
      discrete,
      POLYA_PROPERTY},
-    {0}};
+    {}};
 
 POLYA_BUILTIN(law_verbs, .summary = "What every probability law can do.",
               .extensions = POLYA_EXTENSIONS({.interface = &polya_law_interface,

@@ -2,9 +2,8 @@
 #include "core/numbers/transpose.h"
 #include "lua/builtin.h"
 
-static polya_status from_rows(void *self, const polya_value *args, polya_value *result)
+static polya_status from_rows(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     *result = polya_value_retain(args[0]);
     return POLYA_OK;
 }
@@ -22,15 +21,14 @@ static polya_status put_column(polya_matrix *matrix, size_t j, const polya_array
     return POLYA_OK;
 }
 
-static polya_status from_columns(void *self, const polya_value *args, polya_value *result)
+static polya_status from_columns(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     static const polya_param numbers = {"each column", .accepts = POLYA_ARRAY | POLYA_UNCHECKED};
     const polya_table *columns = args[0].object;
     if (columns->count == 0)
         return POLYA_FAIL(POLYA_INVALID, "columns must list at least one column");
     for (size_t j = 0; j < columns->count; j++) {
-        POLYA_OWNED_VALUE checked = {0};
+        POLYA_OWNED_VALUE checked = {};
         POLYA_TRY(polya_check(&numbers, columns->items[j], &checked));
         const polya_array *column = checked.object;
         if (j == 0)
@@ -40,16 +38,14 @@ static polya_status from_columns(void *self, const polya_value *args, polya_valu
     return POLYA_OK;
 }
 
-static polya_status rows(void *self, const polya_value *args, polya_value *result)
+static polya_status rows(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     *result = polya_integer((double)((const polya_matrix *)self)->rows);
     return POLYA_OK;
 }
 
-static polya_status columns(void *self, const polya_value *args, polya_value *result)
+static polya_status columns(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     *result = polya_integer((double)((const polya_matrix *)self)->columns);
     return POLYA_OK;
 }
@@ -81,9 +77,8 @@ static polya_status get(void *self, const polya_value *args, polya_value *result
     return POLYA_OK;
 }
 
-static polya_status set(void *self, const polya_value *args, polya_value *result)
+static polya_status set(void *self, const polya_value *args, polya_value *)
 {
-    (void)result;
     double *number;
     POLYA_TRY(find_number(self, args, &number));
     *number = args[2].number;
@@ -108,9 +103,8 @@ static polya_status column(void *self, const polya_value *args, polya_value *res
     return numbers_copy_columns(polya_points_of(polya_wrap(matrix)), j, 1, numbers->values);
 }
 
-static polya_status transposed(void *self, const polya_value *args, polya_value *result)
+static polya_status transposed(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     const polya_matrix *matrix = self;
     polya_matrix *turned = polya_matrix_new(matrix->columns, matrix->rows);
     POLYA_TRY(polya_give(result, turned));
@@ -118,14 +112,8 @@ static polya_status transposed(void *self, const polya_value *args, polya_value 
                                 turned->values);
 }
 
-#define ROW                                                                                        \
-    {                                                                                              \
-        "i", "the row, from 1", POLYA_INTEGER, .range = POLYA_AT_LEAST(1)                          \
-    }
-#define COLUMN                                                                                     \
-    {                                                                                              \
-        "j", "the column, from 1", POLYA_INTEGER, .range = POLYA_AT_LEAST(1)                       \
-    }
+#define ROW {"i", "the row, from 1", POLYA_INTEGER, .range = POLYA_AT_LEAST(1)}
+#define COLUMN {"j", "the column, from 1", POLYA_INTEGER, .range = POLYA_AT_LEAST(1)}
 #define EXAMPLE(code) .example = "local m = matrix{{1, 2}, {3, 4}, {5, 6}}\n" code
 
 static const polya_function functions[] = {
@@ -142,19 +130,19 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"columns", "lists of numbers, all of one length", POLYA_TABLE}),
      "matrix",
      from_columns},
-    {0},
+    {},
 };
 
 static const polya_function methods[] = {
     {"rows",
      {"The number of rows.", EXAMPLE("print(m.rows)")},
-     NULL,
+     nullptr,
      "integer",
      rows,
      POLYA_PROPERTY},
     {"columns",
      {"The number of columns.", EXAMPLE("print(m.columns)")},
-     NULL,
+     nullptr,
      "integer",
      columns,
      POLYA_PROPERTY},
@@ -166,7 +154,7 @@ static const polya_function methods[] = {
     {"set",
      {"Changes one number.", EXAMPLE("m:set(3, 1, 0)\nprint(m)")},
      POLYA_PARAMS(ROW, COLUMN, {"value", "the new number", POLYA_NUMBER | POLYA_UNCHECKED}),
-     NULL,
+     nullptr,
      set,
      POLYA_MUTATES},
     {"row", {"A copy of one row.", EXAMPLE("print(m:row(2))")}, POLYA_PARAMS(ROW), "array", row},
@@ -177,10 +165,10 @@ static const polya_function methods[] = {
      column},
     {"transposed",
      {"The matrix with its rows as columns.", EXAMPLE("print(m:transposed())")},
-     NULL,
+     nullptr,
      "matrix",
      transposed},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(matrix, .summary = "Points in several dimensions.", .functions = functions,

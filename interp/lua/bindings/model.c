@@ -16,7 +16,7 @@ static void clear_data(checked_data *data)
     polya_values_clear(data->values, MOST_DATA);
 }
 
-#define OWNED_DATA __attribute__((cleanup(clear_data))) checked_data
+#define OWNED_DATA [[gnu::cleanup(clear_data)]] checked_data
 
 static polya_status check_data(const polya_model *model, const polya_value *args,
                                checked_data *data)
@@ -37,7 +37,7 @@ static polya_status check_data(const polya_model *model, const polya_value *args
 
 static polya_status observe(void *self, const polya_value *args, polya_value *result)
 {
-    OWNED_DATA data = {0};
+    OWNED_DATA data = {};
     POLYA_TRY(check_data(self, args, &data));
     POLYA_TRY(polya_model_observe(self, data.values));
     return polya_give(result, polya_retain(self));
@@ -45,7 +45,7 @@ static polya_status observe(void *self, const polya_value *args, polya_value *re
 
 static polya_status update(void *self, const polya_value *args, polya_value *result)
 {
-    OWNED_DATA data = {0};
+    OWNED_DATA data = {};
     POLYA_TRY(check_data(self, args, &data));
     POLYA_TRY(polya_model_type.clone(self, result));
     return polya_model_observe(result->object, data.values);
@@ -76,22 +76,22 @@ static polya_status fit(void *self, const polya_value *args, polya_value *result
     const size_t last = 1U + prior->family->supervised;
     const polya_table *options = polya_as(args[last], &polya_table_type);
     polya_value given[MOST_DATA] = {args[0], args[1], args[2]};
-    POLYA_OWNED_VALUE fixed = {0};
-    POLYA_OWNED_VALUE others = {0};
+    POLYA_OWNED_VALUE fixed = {};
+    POLYA_OWNED_VALUE others = {};
     if (options && options->count == 0) {
         POLYA_TRY(split_options(options, &fixed, &others));
         if (polya_param_count(prior->family->data) <= last)
             POLYA_TRY(polya_check_names(POLYA_PARAMS({"fixed"}), others));
         given[last] = others;
     }
-    OWNED_DATA data = {0};
+    OWNED_DATA data = {};
     POLYA_TRY(check_data(prior, given, &data));
     polya_model *posterior;
     POLYA_TRY(polya_model_fit(prior, data.values, fixed.object, &posterior));
     return polya_give(result, posterior);
 }
 
-static polya_status prior(void *self, const polya_value *args, polya_value *result)
+static polya_status prior(void *self, const polya_value *, polya_value *result)
 {
     const polya_model *model = self;
     polya_model *made;
@@ -99,7 +99,7 @@ static polya_status prior(void *self, const polya_value *args, polya_value *resu
     return polya_give(result, made);
 }
 
-static polya_status log_evidence(void *self, const polya_value *args, polya_value *result)
+static polya_status log_evidence(void *self, const polya_value *, polya_value *result)
 {
     polya_estimate evidence;
     POLYA_TRY(polya_model_log_evidence(self, &evidence));
@@ -107,7 +107,7 @@ static polya_status log_evidence(void *self, const polya_value *args, polya_valu
     return POLYA_OK;
 }
 
-static polya_status evidence_error(void *self, const polya_value *args, polya_value *result)
+static polya_status evidence_error(void *self, const polya_value *, polya_value *result)
 {
     polya_estimate evidence;
     POLYA_TRY(polya_model_log_evidence(self, &evidence));
@@ -141,14 +141,14 @@ static polya_status sample(void *self, const polya_value *args, polya_value *res
 static const polya_param draw_options[] = {
     {"tolerance", "the share of its mass that a truncated draw may leave out", POLYA_NUMBER,
      .range = {'(', 0, 1, ')'}, .optional = true},
-    {0},
+    {},
 };
 
 static polya_status draw(void *self, const polya_value *args, polya_value *result)
 {
     const polya_model *model = self;
     const bool supervised = model->family->supervised;
-    polya_value tolerance = {0};
+    polya_value tolerance = {};
     POLYA_TRY(polya_model_require(model, model->family->draw, "draw a realisation"));
     POLYA_TRY(polya_check_fields(draw_options, supervised || args[1].object ? args[1] : args[0],
                                  &tolerance));
@@ -159,24 +159,24 @@ static polya_status draw(void *self, const polya_value *args, polya_value *resul
     return model->family->draw(model, &request, result);
 }
 
-static polya_status params(void *self, const polya_value *args, polya_value *result)
+static polya_status params(void *self, const polya_value *, polya_value *result)
 {
     const polya_model *model = self;
     return polya_name_values(model->family->params, model->params, result);
 }
 
-static polya_status observations(void *self, const polya_value *args, polya_value *result)
+static polya_status observations(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_integer(((const polya_model *)self)->n);
     return POLYA_OK;
 }
 
-static polya_status family_name(void *self, const polya_value *args, polya_value *result)
+static polya_status family_name(void *self, const polya_value *, polya_value *result)
 {
     return polya_give(result, polya_text_from(((const polya_model *)self)->family->name));
 }
 
-static polya_status note(void *self, const polya_value *args, polya_value *result)
+static polya_status note(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_wrap(polya_retain(((const polya_model *)self)->note));
     return POLYA_OK;
@@ -186,7 +186,7 @@ static const polya_param data_params[] = {
     {"data", "one observation or many; for a supervised family, the inputs x", POLYA_ANY},
     {"y", "for a supervised family, the responses", POLYA_ANY, .optional = true},
     {"options", "any that the family lists", POLYA_ANY, .optional = true},
-    {0},
+    {},
 };
 
 #define WORDS "{\"a\", \"b\", \"a\", \"c\", \"a\"}"
@@ -221,20 +221,20 @@ static const polya_function verbs[] = {
     {"prior",
      {"The same parameters, with no data.",
       .example = "print(dp{alpha = 2}:update" WORDS ":prior())"},
-     NULL,
+     nullptr,
      "model",
      prior},
     {"log_evidence",
      {"The log marginal likelihood of all that the model has seen; 0 for a prior.",
       .formula = "log p(x_1, ..., x_n) = sum over i of log p(x_i | x_1, ..., x_(i-1))",
       .example = "print(dp{alpha = 2}:update" WORDS ":log_evidence())"},
-     NULL,
+     nullptr,
      "number",
      log_evidence},
     {"evidence_error",
      {"The Monte Carlo standard error of the log evidence; 0 where that is exact.",
       .example = "print(dp{alpha = 2}:update" WORDS ":evidence_error())"},
-     NULL,
+     nullptr,
      "number",
      evidence_error},
     {"predict",
@@ -260,32 +260,32 @@ static const polya_function verbs[] = {
      draw},
     {"params",
      {"The parameters, as a table.", .example = "print(py{alpha = 2, sigma = 0.5}:params().sigma)"},
-     NULL,
+     nullptr,
      "table",
      params},
     {"n",
      {"The number of observations seen.", .example = "print(dp{alpha = 2}:update" WORDS ".n)"},
-     NULL,
+     nullptr,
      "integer",
      observations,
      POLYA_PROPERTY},
     {"family",
      {"The name of the model's family.", .example = "print(dp{alpha = 2}.family)"},
-     NULL,
+     nullptr,
      "string",
      family_name,
      POLYA_PROPERTY},
     {"note",
      {"What `fit` has to say, such as that a parameter is on its boundary; or nil.",
       .example = "print(py{alpha = 1, sigma = 0.5}:fit(tally.counts{9, 10, 11}).note)"},
-     NULL,
+     nullptr,
      "string?",
      note,
      POLYA_PROPERTY},
-    {0},
+    {},
 };
 
-static polya_status standing(void *self, const polya_value *args, polya_value *result)
+static polya_status standing(void *, const polya_value *args, polya_value *result)
 {
     const polya_model *model = args[0].object;
     const polya_family *family = model->family;
@@ -303,7 +303,7 @@ static polya_status standing(void *self, const polya_value *args, polya_value *r
     return POLYA_OK;
 }
 
-static polya_status with(void *self, const polya_value *args, polya_value *result)
+static polya_status with(void *, const polya_value *args, polya_value *result)
 {
     const polya_model *model = args[0].object;
     const polya_param *declared = model->family->params;
@@ -330,7 +330,7 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"model", .type = &polya_model_type}, {"changes", .accepts = POLYA_TABLE}),
      "model",
      with},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(model, .summary = "The verbs of every model.",

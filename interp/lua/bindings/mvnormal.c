@@ -2,9 +2,8 @@
 #include "core/law/mvnormal.h"
 #include "lua/builtin.h"
 
-static polya_status new_mvnormal(void *self, const polya_value *args, polya_value *result)
+static polya_status new_mvnormal(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const polya_array *mean = args[0].object;
     const polya_matrix *covariance = args[1].object;
     if (mean->count == 0)
@@ -13,14 +12,13 @@ static polya_status new_mvnormal(void *self, const polya_value *args, polya_valu
         return POLYA_FAIL(POLYA_INVALID,
                           "covariance is %zu by %zu, but must be %zu by %zu to match the mean",
                           covariance->rows, covariance->columns, mean->count, mean->count);
-    polya_law *law = NULL;
+    polya_law *law = nullptr;
     return polya_give_law(polya_law_mvnormal(mean->values, covariance->values, mean->count, &law),
                           &law, result);
 }
 
-static polya_status covariance(void *self, const polya_value *args, polya_value *result)
+static polya_status covariance(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     const double *values;
     POLYA_TRY(polya_law_covariance(self, &values));
     return polya_give(result, polya_retain(((polya_mvnormal *)self)->covariance));
@@ -50,9 +48,9 @@ static polya_status marginal(void *self, const polya_value *args, polya_value *r
     const polya_array *given = args[0].object;
     if (given->count == 0)
         return POLYA_FAIL(POLYA_INVALID, "indices is empty, but must name a coordinate to keep");
-    POLYA_SCRATCH size_t *indices = NULL;
+    POLYA_SCRATCH size_t *indices = nullptr;
     POLYA_TRY(read_indices(self, given, &indices));
-    polya_law *law = NULL;
+    polya_law *law = nullptr;
     return polya_give_law(polya_mvnormal_marginal(self, indices, given->count, &law), &law, result);
 }
 
@@ -60,7 +58,7 @@ static polya_status condition(void *self, const polya_value *args, polya_value *
 {
     const polya_mvnormal *joint = self;
     const polya_array *given = args[0].object, *values = args[1].object;
-    POLYA_SCRATCH size_t *indices = NULL;
+    POLYA_SCRATCH size_t *indices = nullptr;
     POLYA_TRY(read_indices(&joint->law, given, &indices));
     if (values->count != given->count)
         return POLYA_FAIL(POLYA_INVALID, "there are %zu values, but %zu indices", values->count,
@@ -68,7 +66,7 @@ static polya_status condition(void *self, const polya_value *args, polya_value *
     if (given->count == joint->law.dimension)
         return POLYA_FAIL(POLYA_INVALID, "indices names all %zu coordinates, but must leave one",
                           given->count);
-    polya_law *law = NULL;
+    polya_law *law = nullptr;
     return polya_give_law(
         polya_mvnormal_condition(joint, indices, values->values, given->count, &law), &law, result);
 }
@@ -79,7 +77,7 @@ static const polya_function methods[] = {
     {"covariance",
      {.summary = "The covariance matrix.",
       .example = "print(law.mvnormal({0, 0}, {{1, 0.5}, {0.5, 2}}):covariance())"},
-     NULL,
+     nullptr,
      "matrix",
      covariance},
     {"marginal",
@@ -99,7 +97,7 @@ static const polya_function methods[] = {
          {"values", "the value of each", POLYA_ARRAY | POLYA_OR_ONE}),
      "mvnormal_law",
      condition},
-    {0}};
+    {}};
 
 static const polya_function functions[] = {
     {"law.mvnormal",
@@ -111,7 +109,7 @@ static const polya_function functions[] = {
                   {"covariance", "a symmetric, positive semidefinite matrix", POLYA_MATRIX}),
      "mvnormal_law",
      new_mvnormal},
-    {0}};
+    {}};
 
 POLYA_BUILTIN(mvnormal, .summary = "The multivariate normal law.", .functions = functions,
               .types = POLYA_TYPES(&polya_mvnormal_type),

@@ -5,38 +5,38 @@
 #include "lua/bridge.h"
 #include "lua/builtin.h"
 
-static polya_status fork_crew(void *self, const polya_value *args, polya_value *result)
+static polya_status fork_crew(void *, const polya_value *args, polya_value *result)
 {
     polya_crew *crew;
     POLYA_TRY(polya_crew_fork((size_t)args[0].number, (size_t)args[1].number, &crew));
     return polya_give(result, crew);
 }
 
-static polya_status is_worker(void *self, const polya_value *args, polya_value *result)
+static polya_status is_worker(void *self, const polya_value *, polya_value *result)
 {
     *result = polya_flag(polya_crew_is_worker(self));
     return POLYA_OK;
 }
 
-static polya_status take(void *self, const polya_value *args, polya_value *result)
+static polya_status take(void *self, const polya_value *, polya_value *result)
 {
     const size_t item = polya_crew_take(self);
-    *result = item ? polya_integer((double)item) : (polya_value){0};
+    *result = item ? polya_integer((double)item) : (polya_value){};
     return POLYA_OK;
 }
 
-static polya_status give(void *self, const polya_value *args, polya_value *result)
+static polya_status give(void *self, const polya_value *args, polya_value *)
 {
     polya_crew_give(self, args[0].object);
     return POLYA_OK;
 }
 
-static polya_status leave(void *self, const polya_value *args, polya_value *result)
+static polya_status leave(void *self, const polya_value *, polya_value *)
 {
     polya_crew_leave(self);
 }
 
-static polya_status collect(void *self, const polya_value *args, polya_value *result)
+static polya_status collect(void *self, const polya_value *, polya_value *result)
 {
     polya_text *record;
     size_t lost = 0;
@@ -49,7 +49,7 @@ static polya_status collect(void *self, const polya_value *args, polya_value *re
     return polya_table_put(result->object, "lost", polya_integer((double)lost));
 }
 
-static polya_status dismiss(void *self, const polya_value *args, polya_value *result)
+static polya_status dismiss(void *self, const polya_value *, polya_value *)
 {
     polya_crew_dismiss(self);
     return POLYA_OK;
@@ -58,30 +58,34 @@ static polya_status dismiss(void *self, const polya_value *args, polya_value *re
 static const polya_function crew_methods[] = {
     {"is_worker",
      {"Whether this process is a worker."},
-     NULL,
+     nullptr,
      "boolean",
      is_worker,
      POLYA_PROPERTY},
-    {"take", {"The number of the next item, or nil."}, NULL, "integer?", take},
+    {"take", {"The number of the next item, or nil."}, nullptr, "integer?", take},
     {"give",
      {"Sends a record to the leader."},
      POLYA_PARAMS({"record", .accepts = POLYA_TEXT}),
-     NULL,
+     nullptr,
      give},
-    {"leave", {"Ends the worker."}, NULL, NULL, leave},
-    {"collect", {"The next record; {lost, cause} if a worker died; or nil."}, NULL, "any", collect},
-    {"dismiss", {"Ends the workers that remain."}, NULL, NULL, dismiss},
-    {0},
+    {"leave", {"Ends the worker."}, nullptr, nullptr, leave},
+    {"collect",
+     {"The next record; {lost, cause} if a worker died; or nil."},
+     nullptr,
+     "any",
+     collect},
+    {"dismiss", {"Ends the workers that remain."}, nullptr, nullptr, dismiss},
+    {},
 };
 
-static polya_status stream_seed(void *self, const polya_value *args, polya_value *result)
+static polya_status stream_seed(void *, const polya_value *args, polya_value *result)
 {
     polya_rng stream = polya_rng_stream((uint64_t)args[0].number, (uint64_t)args[1].number);
     *result = polya_integer((double)(polya_random_bits(&stream) >> 11));
     return POLYA_OK;
 }
 
-static polya_status draw_seed(void *self, const polya_value *args, polya_value *result)
+static polya_status draw_seed(void *, const polya_value *, polya_value *result)
 {
     *result = polya_integer((double)(polya_random_bits(polya_rng_default()) >> 11));
     return POLYA_OK;
@@ -92,7 +96,7 @@ typedef struct generator {
     polya_rng rng;
 } generator;
 
-static polya_status generator_state(void *self, const polya_value *args, polya_value *result)
+static polya_status generator_state(void *, const polya_value *args, polya_value *result)
 {
     generator state = {polya_seed(), *polya_rng_default()};
     const polya_text *given = args[0].object;
@@ -114,7 +118,7 @@ static const polya_function functions[] = {
          {"items", .accepts = POLYA_INTEGER, .range = POLYA_AT_LEAST(0)}),
      "any",
      fork_crew},
-    {"core.draw_seed", {"A seed drawn from the default generator."}, NULL, "integer", draw_seed},
+    {"core.draw_seed", {"A seed drawn from the default generator."}, nullptr, "integer", draw_seed},
     {"core.stream_seed",
      {"The seed of one of a key's independent streams."},
      POLYA_PARAMS({"key", .accepts = POLYA_INTEGER, .range = POLYA_AT_LEAST(0)},
@@ -126,7 +130,7 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"state", .accepts = POLYA_TEXT, .optional = true}),
      "string",
      generator_state},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(parallel, .summary = "Worker processes.", .functions = functions,
@@ -146,6 +150,6 @@ static int call_frozen(lua_State *L)
     return 2;
 }
 
-static const luaL_Reg lua_functions[] = {{"call_frozen", call_frozen}, {NULL, NULL}};
+static const luaL_Reg lua_functions[] = {{"call_frozen", call_frozen}, {nullptr, nullptr}};
 
 POLYA_LUA_FUNCTIONS(lua_functions);

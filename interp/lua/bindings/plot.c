@@ -17,9 +17,8 @@ static polya_status check_paired(const polya_array *x, const polya_array *y)
     return POLYA_FAIL(POLYA_INVALID, "the lists differ in length: %zu and %zu", x->count, y->count);
 }
 
-static polya_status finite_extent(void *self, const polya_value *args, polya_value *result)
+static polya_status finite_extent(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const polya_points points = polya_points_of(args[0]);
     double ends[] = {INFINITY, -INFINITY};
     for (size_t i = 0; i < points.count * points.dimension; i++) {
@@ -30,9 +29,8 @@ static polya_status finite_extent(void *self, const polya_value *args, polya_val
     return polya_give(result, polya_array_from(ends, POLYA_COUNT(ends)));
 }
 
-static polya_status thin(void *self, const polya_value *args, polya_value *result)
+static polya_status thin(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const polya_array *x = args[0].object, *y = args[1].object;
     POLYA_TRY(check_paired(x, y));
     POLYA_SCRATCH size_t *kept = polya_alloc(x->count, sizeof *kept);
@@ -49,16 +47,15 @@ static polya_status thin(void *self, const polya_value *args, polya_value *resul
     return polya_give(result, indices);
 }
 
-static polya_status bin(void *self, const polya_value *args, polya_value *result)
+static polya_status bin(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const polya_array *x = args[0].object, *weights = args[2].object;
     const plot_axis across = axis_from(args[1]);
     POLYA_TRY(check_paired(x, weights));
     polya_array *totals = polya_array_new(across.cells);
     POLYA_TRY(polya_give(result, totals));
     memset(totals->values, 0, across.cells * sizeof *totals->values);
-    plot_bin(x->values, weights ? weights->values : NULL, x->count, across, totals->values);
+    plot_bin(x->values, weights ? weights->values : nullptr, x->count, across, totals->values);
     return POLYA_OK;
 }
 
@@ -66,13 +63,10 @@ static const polya_param axis[] = {
     {"low", "where it starts", POLYA_NUMBER},
     {"high", "where it ends", POLYA_NUMBER},
     {"cells", "how many parts it has", POLYA_INTEGER, .range = POLYA_BETWEEN(1, 1e4)},
-    {0},
+    {},
 };
 
-#define SERIES(name)                                                                               \
-    {                                                                                              \
-        name, "coordinates", POLYA_ARRAY | POLYA_UNCHECKED                                         \
-    }
+#define SERIES(name) {name, "coordinates", POLYA_ARRAY | POLYA_UNCHECKED}
 
 static const polya_function functions[] = {
     {"core.finite_extent",
@@ -92,7 +86,7 @@ static const polya_function functions[] = {
                   {"weights", "one for each number", POLYA_ARRAY, .optional = true}),
      "array",
      bin},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(plot, .summary = "Thinning and binning for plots.", .functions = functions);

@@ -1,9 +1,8 @@
 /* Lets loops written in Lua report their progress, as C loops do by polling. */
 #include "lua/builtin.h"
 
-static polya_status progress(void *self, const polya_value *args, polya_value *result)
+static polya_status progress(void *, const polya_value *args, polya_value *)
 {
-    (void)self, (void)result;
     return polya_poll(args[0].number, args[1].number);
 }
 
@@ -15,6 +14,6 @@ static const polya_function functions[] = {
      .params = POLYA_PARAMS({"done", "the steps finished", POLYA_NUMBER},
                             {"total", "all the steps, or 0 if unknown", POLYA_NUMBER}),
      .call = progress},
-    {0}};
+    {}};
 
 POLYA_BUILTIN(progress, .summary = "Progress of Lua loops.", .functions = functions);

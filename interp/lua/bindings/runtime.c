@@ -3,7 +3,7 @@
 
 #include "lua/builtin.h"
 
-static polya_status set_seed(void *self, const polya_value *args, polya_value *result)
+static polya_status set_seed(void *, const polya_value *args, polya_value *result)
 {
     if (!polya_is_nil(args[0]))
         polya_set_seed((uint64_t)args[0].number);
@@ -11,7 +11,7 @@ static polya_status set_seed(void *self, const polya_value *args, polya_value *r
     return POLYA_OK;
 }
 
-static polya_status threads(void *self, const polya_value *args, polya_value *result)
+static polya_status threads(void *, const polya_value *args, polya_value *result)
 {
     if (!polya_is_nil(args[0]))
         polya_set_threads((size_t)args[0].number);
@@ -19,7 +19,7 @@ static polya_status threads(void *self, const polya_value *args, polya_value *re
     return POLYA_OK;
 }
 
-static polya_status wall_clock(void *self, const polya_value *args, polya_value *result)
+static polya_status wall_clock(void *, const polya_value *, polya_value *result)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -27,7 +27,7 @@ static polya_status wall_clock(void *self, const polya_value *args, polya_value 
     return POLYA_OK;
 }
 
-static polya_status bytes_in_use(void *self, const polya_value *args, polya_value *result)
+static polya_status bytes_in_use(void *, const polya_value *, polya_value *result)
 {
     *result = polya_integer((double)polya_bytes_in_use());
     return POLYA_OK;
@@ -42,21 +42,21 @@ static polya_status strings_of(const polya_table *table, const char ***strings)
     return POLYA_OK;
 }
 
-static polya_status nearest(void *self, const polya_value *args, polya_value *result)
+static polya_status nearest(void *, const polya_value *args, polya_value *result)
 {
     const polya_table *table = args[1].object;
-    POLYA_SCRATCH const char **names = NULL;
+    POLYA_SCRATCH const char **names = nullptr;
     POLYA_TRY(strings_of(table, &names));
     const char *name = polya_nearest_name(polya_string(args[0]), names, table->count);
     return name ? polya_give(result, polya_text_from(name)) : POLYA_OK;
 }
 
-static polya_status unknown(void *self, const polya_value *args, polya_value *result)
+static polya_status unknown(void *, const polya_value *args, polya_value *result)
 {
     const polya_table *table = args[2].object;
-    POLYA_SCRATCH const char **names = NULL;
+    POLYA_SCRATCH const char **names = nullptr;
     POLYA_TRY(strings_of(table, &names));
-    polya_refuse_name(polya_string(args[0]), polya_string(args[1]), names, table->count);
+    (void)polya_refuse_name(polya_string(args[0]), polya_string(args[1]), names, table->count);
     return polya_give(result, polya_text_from(polya_message()));
 }
 
@@ -72,8 +72,12 @@ static const polya_function functions[] = {
                    .range = POLYA_BETWEEN(1, POLYA_MAX_THREADS), .optional = true}),
      "integer",
      threads},
-    {"core.clock", {"Seconds of wall time, from an arbitrary start."}, NULL, "number", wall_clock},
-    {"core.bytes_in_use", {"The memory that C values hold."}, NULL, "integer", bytes_in_use},
+    {"core.clock",
+     {"Seconds of wall time, from an arbitrary start."},
+     nullptr,
+     "number",
+     wall_clock},
+    {"core.bytes_in_use", {"The memory that C values hold."}, nullptr, "integer", bytes_in_use},
     {"core.nearest",
      {"The name that this one is a likely slip for."},
      POLYA_PARAMS({"name", .accepts = POLYA_TEXT}, {"names", .accepts = POLYA_TABLE}),
@@ -85,7 +89,7 @@ static const polya_function functions[] = {
                   {"names", .accepts = POLYA_TABLE}),
      "string",
      unknown},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(runtime, .summary = "Seeds, threads and the clock.", .functions = functions);

@@ -24,22 +24,22 @@ static double size_of(polya_value data)
     return n;
 }
 
-static polya_status pack(void *self, const polya_value *args, polya_value *result)
+static polya_status pack(void *, const polya_value *args, polya_value *result)
 {
     return as_sequence(args[0], result);
 }
 
-static polya_status count(void *self, const polya_value *args, polya_value *result)
+static polya_status count(void *, const polya_value *args, polya_value *result)
 {
-    POLYA_OWNED_VALUE data = {0};
+    POLYA_OWNED_VALUE data = {};
     POLYA_TRY(as_sequence(args[0], &data));
     *result = polya_integer(size_of(data));
     return POLYA_OK;
 }
 
-static polya_status select_items(void *self, const polya_value *args, polya_value *result)
+static polya_status select_items(void *, const polya_value *args, polya_value *result)
 {
-    POLYA_OWNED_VALUE data = {0};
+    POLYA_OWNED_VALUE data = {};
     POLYA_TRY(as_sequence(args[0], &data));
     const double size = size_of(data);
     const polya_array *wanted = args[1].object;
@@ -55,9 +55,9 @@ static polya_status select_items(void *self, const polya_value *args, polya_valu
     return polya_select(data, indices, wanted->count, result);
 }
 
-static polya_status slice(void *self, const polya_value *args, polya_value *result)
+static polya_status slice(void *, const polya_value *args, polya_value *result)
 {
-    POLYA_OWNED_VALUE data = {0};
+    POLYA_OWNED_VALUE data = {};
     POLYA_TRY(as_sequence(args[0], &data));
     const double first = args[1].number, last = args[2].number;
     if (last > size_of(data))
@@ -73,7 +73,7 @@ static polya_status slice(void *self, const polya_value *args, polya_value *resu
 }
 
 /* Fisher and Yates's shuffle, inside out. */
-static polya_status permutation(void *self, const polya_value *args, polya_value *result)
+static polya_status permutation(void *, const polya_value *args, polya_value *result)
 {
     polya_array *order = polya_array_new((size_t)args[0].number);
     POLYA_TRY(polya_give(result, order));
@@ -87,7 +87,7 @@ static polya_status permutation(void *self, const polya_value *args, polya_value
     return POLYA_OK;
 }
 
-static polya_status is_sorted(void *self, const polya_value *args, polya_value *result)
+static polya_status is_sorted(void *, const polya_value *args, polya_value *result)
 {
     *result = polya_flag(false);
     return polya_looks_sorted(args[0], &result->flag);
@@ -127,7 +127,7 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"n", .accepts = POLYA_INTEGER, .range = POLYA_BETWEEN(0, POLYA_MAX_LENGTH)}),
      "array",
      permutation},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(sequence, .summary = "Lists of observations.",

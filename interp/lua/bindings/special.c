@@ -2,13 +2,13 @@
 #include "polya/special.h"
 #include "lua/builtin.h"
 
-static polya_status log_gamma(void *self, const polya_value *args, polya_value *result)
+static polya_status log_gamma(void *, const polya_value *args, polya_value *result)
 {
     *result = polya_number(polya_log_gamma(args[0].number));
     return POLYA_OK;
 }
 
-static polya_status log_rising(void *self, const polya_value *args, polya_value *result)
+static polya_status log_rising(void *, const polya_value *args, polya_value *result)
 {
     *result = polya_number(polya_log_rising(args[0].number, args[1].number));
     return POLYA_OK;
@@ -30,7 +30,7 @@ static const polya_function functions[] = {
          {"n", "how many factors; need not be whole", POLYA_NUMBER, .range = POLYA_AT_LEAST(0)}),
      "number",
      log_rising},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(special, .summary = "Special functions.", .functions = functions);

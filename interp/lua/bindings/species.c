@@ -18,9 +18,8 @@
 
 enum { MAX_SIZES = 1000 };
 
-static polya_status get_k(void *self, const polya_value *args, polya_value *result)
+static polya_status get_k(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     *result = polya_integer(polya_partition_tally(self)->spectrum.k);
     return POLYA_OK;
 }
@@ -48,23 +47,21 @@ static polya_status call_expected_new_error(void *self, const polya_value *args,
 
 static polya_status call_new_law(void *self, const polya_value *args, polya_value *result)
 {
-    polya_forecast forecast = {0};
+    polya_forecast forecast = {};
     const polya_status status = polya_species_forecast(self, &args[0].number, 1, true, &forecast);
     *result = polya_wrap(forecast.law);
     return status;
 }
 
-static polya_status call_latent_mass(void *self, const polya_value *args, polya_value *result)
+static polya_status call_latent_mass(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     polya_law *law;
     POLYA_TRY(polya_latent_law(self, &law));
     return polya_give(result, law);
 }
 
-static polya_status get_method(void *self, const polya_value *args, polya_value *result)
+static polya_status get_method(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     return polya_give(result, polya_text_from(count_law_method(self)));
 }
 
@@ -80,9 +77,8 @@ static polya_status check_sizes(const polya_array *more)
     return POLYA_OK;
 }
 
-static polya_status call_forecast(void *self, const polya_value *args, polya_value *result)
+static polya_status call_forecast(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const polya_array *more = args[1].object;
     POLYA_TRY(check_sizes(more));
     POLYA_SCRATCH polya_forecast *forecasts = polya_alloc_zeroed(more->count, sizeof *forecasts);
@@ -102,9 +98,8 @@ static polya_status call_forecast(void *self, const polya_value *args, polya_val
     return polya_give(result, POLYA_STEAL(laws));
 }
 
-static polya_status call_rarefied(void *self, const polya_value *args, polya_value *result)
+static polya_status call_rarefied(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     *result = polya_number(
         polya_species_rarefied(&polya_partition_tally(args[0].object)->spectrum, args[1].number));
     return POLYA_OK;
@@ -127,7 +122,7 @@ static const polya_function functions[] = {
                    MORE_RANGE}),
      "table",
      call_forecast},
-    {0}};
+    {}};
 
 static const polya_function partition_methods[] = {
     {"k",
@@ -164,7 +159,7 @@ static const polya_function partition_methods[] = {
      MORE_PARAMS,
      "law",
      call_new_law},
-    {0}};
+    {}};
 
 static const polya_function latent_methods[] = {
     {"latent_mass",
@@ -174,7 +169,7 @@ static const polya_function latent_methods[] = {
       .example = EXAMPLE_MODEL "print(seen:latent_mass():mean())"},
      .returns = "law",
      call_latent_mass},
-    {0}};
+    {}};
 
 static const polya_function count_methods[] = {
     {"method",
@@ -183,7 +178,7 @@ static const polya_function count_methods[] = {
      .returns = "string",
      get_method,
      POLYA_PROPERTY},
-    {0}};
+    {}};
 
 POLYA_BUILTIN(species, .summary = "Forecasts of new values.",
               .types = POLYA_TYPES(&count_law_type, &polya_latent_type), .functions = functions,

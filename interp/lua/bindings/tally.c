@@ -15,16 +15,15 @@ static polya_status check_lengths(const char *first_name, polya_value first,
     return POLYA_OK;
 }
 
-static polya_status call_tally(void *self, const polya_value *args, polya_value *result)
+static polya_status call_tally(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const polya_array *counts = args[1].object;
     if (counts && polya_as(args[0], &polya_tally_type))
         return POLYA_FAIL(POLYA_INVALID, "values is a tally, which has its counts already");
     if (counts)
         POLYA_TRY(check_lengths("values", args[0], "counts", counts));
     polya_tally *tally;
-    POLYA_TRY(polya_tally_of(args[0], counts ? counts->values : NULL, &tally));
+    POLYA_TRY(polya_tally_of(args[0], counts ? counts->values : nullptr, &tally));
     return polya_give(result, tally);
 }
 
@@ -93,9 +92,8 @@ static polya_status spectrum_from_keys(polya_value keyed, polya_value *result)
     return give_spectrum(times, times + size, size, result);
 }
 
-static polya_status call_from_spectrum(void *self, const polya_value *args, polya_value *result)
+static polya_status call_from_spectrum(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const polya_tally *tally = polya_as(args[0], &polya_tally_type);
     const polya_array *times = polya_as(args[0], &polya_array_type), *labels = args[1].object;
     if (labels && !times)
@@ -110,30 +108,26 @@ static polya_status call_from_spectrum(void *self, const polya_value *args, poly
     return give_spectrum(times->values, labels->values, times->count, result);
 }
 
-static polya_status get_n(void *self, const polya_value *args, polya_value *result)
+static polya_status get_n(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     *result = polya_integer(((const polya_tally *)self)->spectrum.n);
     return POLYA_OK;
 }
 
-static polya_status get_k(void *self, const polya_value *args, polya_value *result)
+static polya_status get_k(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     *result = polya_integer(((const polya_tally *)self)->spectrum.k);
     return POLYA_OK;
 }
 
-static polya_status get_listed(void *self, const polya_value *args, polya_value *result)
+static polya_status get_listed(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     *result = polya_flag(((const polya_tally *)self)->listed);
     return POLYA_OK;
 }
 
-static polya_status call_spectrum(void *self, const polya_value *args, polya_value *result)
+static polya_status call_spectrum(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     const polya_spectrum *spectrum = &((const polya_tally *)self)->spectrum;
     POLYA_TRY(polya_give(result, polya_table_new(0)));
     POLYA_TRY(polya_table_give(result->object, "times",
@@ -142,15 +136,13 @@ static polya_status call_spectrum(void *self, const polya_value *args, polya_val
                             polya_array_from(spectrum->labels, spectrum->size));
 }
 
-static polya_status call_values(void *self, const polya_value *args, polya_value *result)
+static polya_status call_values(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     return polya_tally_values(self, result);
 }
 
-static polya_status call_counts(void *self, const polya_value *args, polya_value *result)
+static polya_status call_counts(void *self, const polya_value *, polya_value *result)
 {
-    (void)args;
     polya_array *counts;
     POLYA_TRY(polya_tally_counts(self, &counts));
     return polya_give(result, counts);
@@ -193,7 +185,7 @@ static const polya_function functions[] = {
                   {"labels", "how many labels were seen that often", COUNTS, .optional = true}),
      "tally",
      call_from_spectrum},
-    {0}};
+    {}};
 
 static const polya_function methods[] = {
     {"n",
@@ -235,7 +227,7 @@ static const polya_function methods[] = {
      POLYA_PARAMS({"size", "how many to take", POLYA_INTEGER, .range = POLYA_AT_LEAST(0)}),
      "tally",
      call_subsample},
-    {0}};
+    {}};
 
 POLYA_BUILTIN(tally, .summary = "Observations as counts.", .types = POLYA_TYPES(&polya_tally_type),
               .functions = functions,

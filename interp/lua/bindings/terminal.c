@@ -6,9 +6,8 @@
 
 enum { USUAL_COLUMNS = 80 };
 
-static polya_status terminal_columns(void *self, const polya_value *args, polya_value *result)
+static polya_status terminal_columns(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const int file = STDOUT_FILENO + (int)args[0].number;
     struct winsize size;
     if (ioctl(file, TIOCGWINSZ, &size) == 0)
@@ -23,6 +22,6 @@ static const polya_function functions[] = {
          {"stream", "which stream", POLYA_TEXT, .choices = POLYA_CHOICES("stdout", "stderr")}),
      .returns = "integer",
      .call = terminal_columns},
-    {0}};
+    {}};
 
 POLYA_BUILTIN(terminal, .summary = "The terminal.", .functions = functions);

@@ -6,20 +6,18 @@
 
 #include "lua/builtin.h"
 
-static polya_status width(void *self, const polya_value *args, polya_value *result)
+static polya_status width(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     *result = polya_integer(u8_strwidth((const uint8_t *)polya_string(args[0]), "UTF-8"));
     return POLYA_OK;
 }
 
-static polya_status fold_case(void *self, const polya_value *args, polya_value *result)
+static polya_status fold_case(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     const polya_text *text = args[0].object;
     size_t length = 0;
-    uint8_t *folded =
-        u8_casefold((const uint8_t *)text->bytes, text->length, NULL, UNINORM_NFKC, NULL, &length);
+    uint8_t *folded = u8_casefold((const uint8_t *)text->bytes, text->length, nullptr, UNINORM_NFKC,
+                                  nullptr, &length);
     if (!folded)
         return POLYA_FAIL(POLYA_NO_MEMORY, "out of memory");
     const polya_status status = polya_give(result, polya_text_new((const char *)folded, length));
@@ -27,7 +25,7 @@ static polya_status fold_case(void *self, const polya_value *args, polya_value *
     return status;
 }
 
-/* Each of these gives NULL on failure, which jansson's containers pass on. */
+/* Each of these gives nullptr on failure, which jansson's containers pass on. */
 static json_t *json_of(polya_value value);
 
 static json_t *json_of_number(double number)
@@ -46,7 +44,7 @@ static json_t *json_of_fields(const polya_table *table)
         const polya_shown shown = polya_show(field.key);
         const char *key = polya_string(field.key) ? polya_string(field.key) : shown.text;
         if (json_object_set_new(object, key, json_of(field.value)) != 0)
-            return NULL;
+            return nullptr;
     }
     return json_incref(object);
 }
@@ -54,14 +52,14 @@ static json_t *json_of_fields(const polya_table *table)
 static json_t *json_of_items(polya_value list)
 {
     static const polya_param as_table = {"the list", .accepts = POLYA_TABLE};
-    POLYA_OWNED_VALUE checked = {0};
+    POLYA_OWNED_VALUE checked = {};
     if (polya_check(&as_table, list, &checked) != POLYA_OK)
         return json_string(polya_show(list).text);
     const polya_table *table = checked.object;
     json_auto_t *array = json_array();
     for (size_t i = 0; i < table->count; i++)
         if (json_array_append_new(array, json_of(table->items[i])) != 0)
-            return NULL;
+            return nullptr;
     return json_incref(array);
 }
 
@@ -78,9 +76,8 @@ static json_t *json_of(polya_value value)
     return table && table->field_count > 0 ? json_of_fields(table) : json_of_items(value);
 }
 
-static polya_status to_json(void *self, const polya_value *args, polya_value *result)
+static polya_status to_json(void *, const polya_value *args, polya_value *result)
 {
-    (void)self;
     json_auto_t *json = json_of(args[0]);
     char *text = json_dumps(json, JSON_ENCODE_ANY | JSON_REAL_PRECISION(17));
     if (!text)
@@ -107,7 +104,7 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"value", "scalars, lists and tables", POLYA_ANY}),
      "string",
      to_json},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(texts, .summary = "Widths, letter case and JSON.", .functions = functions);

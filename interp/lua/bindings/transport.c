@@ -32,7 +32,7 @@ static polya_status report(estimate found, bool sampled, polya_distance *distanc
 static polya_status transport(polya_value a, polya_value b, ground_cost ground, double scale,
                               polya_distance *distance)
 {
-    OWNED_OPERAND first = {0}, second = {0};
+    OWNED_OPERAND first = {}, second = {};
     POLYA_TRY(read_operands(a, b, &first, &second));
     POLYA_TRY(operand_arrange(&first));
     POLYA_TRY(operand_arrange(&second));
@@ -43,7 +43,7 @@ static polya_status transport(polya_value a, polya_value b, ground_cost ground, 
 
 static polya_status diverge(polya_value a, polya_value b, divergence kind, polya_distance *distance)
 {
-    OWNED_OPERAND first = {0}, second = {0};
+    OWNED_OPERAND first = {}, second = {};
     POLYA_TRY(read_operands(a, b, &first, &second));
     estimate found;
     bool sampled = false;
@@ -111,20 +111,17 @@ static polya_status measure_w2(polya_value a, polya_value b, const polya_distanc
     return POLYA_OK;
 }
 
-static polya_status measure_hellinger(polya_value a, polya_value b,
-                                      const polya_distance_options *options,
+static polya_status measure_hellinger(polya_value a, polya_value b, const polya_distance_options *,
                                       polya_distance *distance)
 {
-    (void)options;
     return are_mvnormal(a, b)
                ? between_normals(polya_gaussian_hellinger, a.object, b.object, distance)
                : diverge(a, b, HELLINGER, distance);
 }
 
-static polya_status measure_kl(polya_value a, polya_value b, const polya_distance_options *options,
+static polya_status measure_kl(polya_value a, polya_value b, const polya_distance_options *,
                                polya_distance *distance)
 {
-    (void)options;
     return are_mvnormal(a, b) ? between_normals(polya_gaussian_kl, a.object, b.object, distance)
                               : diverge(a, b, KULLBACK_LEIBLER, distance);
 }

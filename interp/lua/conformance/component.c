@@ -51,7 +51,7 @@ static void move_member(const trial *run, double sign)
 /* Members arrive, each scored by those before it; then the last one leaves again. */
 static polya_status try_conjugacy(const trial *run)
 {
-    double chain = 0, scores[POLYA_LANES] = {0}, last = 0;
+    double chain = 0, scores[POLYA_LANES] = {}, last = 0;
     for (size_t member = 0; member < MEMBERS; member++) {
         for (size_t i = 0; i < run->layout.inputs; i++)
             run->row[i] = polya_random_uniform(polya_rng_default());
@@ -94,7 +94,7 @@ static polya_status try_draws(const trial *run)
     return polya_table_give(run->facts, "law", law);
 }
 
-static polya_status component_trial(void *self, const polya_value *args, polya_value *result)
+static polya_status component_trial(void *, const polya_value *args, polya_value *result)
 {
     trial run = {args[0].object, polya_ask(args[0].object, &polya_component_interface)};
     run.layout = run.does->layout(run.model);
@@ -120,7 +120,7 @@ static const polya_function functions[] = {
      POLYA_PARAMS({"component", .interface = &polya_component_interface}),
      "table",
      component_trial},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(component_conformance, .summary = "Probes of components.", .functions = functions);

@@ -2,7 +2,7 @@
 #include "polya/kernel.h"
 #include "lua/builtin.h"
 
-static polya_status kernel_traits(void *self, const polya_value *args, polya_value *result)
+static polya_status kernel_traits(void *, const polya_value *args, polya_value *result)
 {
     const polya_kernel_traits traits = polya_kernel_traits_of(args[0].object);
     polya_table *terms = polya_table_new(traits.term_count);
@@ -15,17 +15,17 @@ static polya_status kernel_traits(void *self, const polya_value *args, polya_val
     return polya_table_put(terms, "dimension", polya_integer((double)traits.dimension));
 }
 
-static polya_status kernel_diagonal(void *self, const polya_value *args, polya_value *result)
+static polya_status kernel_diagonal(void *, const polya_value *args, polya_value *result)
 {
     const polya_points points = polya_points_of(args[1]);
     POLYA_TRY(polya_give(result, polya_array_new(points.count)));
     return polya_kernel_diagonal(args[0].object, points, ((polya_array *)result->object)->values);
 }
 
-static polya_status kernel_gradient(void *self, const polya_value *args, polya_value *result)
+static polya_status kernel_gradient(void *, const polya_value *args, polya_value *result)
 {
     const polya_points points = polya_points_of(args[1]);
-    const size_t count = polya_model_coordinates(args[0].object, NULL);
+    const size_t count = polya_model_coordinates(args[0].object, nullptr);
     POLYA_SCRATCH double *ones = polya_alloc(points.count, sizeof *ones);
     POLYA_SCRATCH double *sums = polya_alloc_zeroed(count, sizeof *sums);
     POLYA_NEED(ones && sums);
@@ -38,7 +38,7 @@ static polya_status kernel_gradient(void *self, const polya_value *args, polya_v
 }
 
 static const polya_param kernel_and_points[] = {
-    {"kernel", .interface = &polya_kernel_interface}, {"points", .accepts = POLYA_MATRIX}, {0}};
+    {"kernel", .interface = &polya_kernel_interface}, {"points", .accepts = POLYA_MATRIX}, {}};
 
 static const polya_function functions[] = {
     {"core.kernel_traits",
@@ -52,7 +52,7 @@ static const polya_function functions[] = {
      kernel_and_points,
      "array",
      kernel_gradient},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(kernel_conformance, .summary = "Probes of kernels.", .functions = functions);

@@ -3,27 +3,24 @@
 #include "lua/builtin.h"
 #include "polya/partition.h"
 
-#define MODEL_PARAM                                                                                \
-    {                                                                                              \
-        "model", .type = &polya_model_type                                                         \
-    }
+#define MODEL_PARAM {"model", .type = &polya_model_type}
 
 static double polls, last_poll;
 
-static void count_poll(double done, double total)
+static void count_poll(double, double)
 {
     if (++polls == last_poll)
         polya_set_interrupted(true);
 }
 
-static polya_status interrupt_after(void *self, const polya_value *args, polya_value *result)
+static polya_status interrupt_after(void *, const polya_value *args, polya_value *result)
 {
     const polya_callback *work = args[1].object;
-    POLYA_OWNED_VALUE ignored = {0};
+    POLYA_OWNED_VALUE ignored = {};
     polls = 0;
     last_poll = args[0].number;
     polya_progress_hook *former = polya_set_progress_hook(count_poll);
-    const polya_status status = work->call(work, NULL, 0, &ignored);
+    const polya_status status = work->call(work, nullptr, 0, &ignored);
     polya_set_progress_hook(former);
     const bool by_us = last_poll > 0 && polls >= last_poll;
     if (by_us)
@@ -35,25 +32,25 @@ static polya_status interrupt_after(void *self, const polya_value *args, polya_v
     return polya_table_put(result->object, "stopped", polya_flag(status != POLYA_OK));
 }
 
-static polya_status coordinates(void *self, const polya_value *args, polya_value *result)
+static polya_status coordinates(void *, const polya_value *args, polya_value *result)
 {
     const polya_model *model = args[0].object;
-    POLYA_TRY(polya_give(result, polya_array_new(polya_model_coordinates(model, NULL))));
+    POLYA_TRY(polya_give(result, polya_array_new(polya_model_coordinates(model, nullptr))));
     polya_model_coordinates(model, ((polya_array *)result->object)->values);
     return POLYA_OK;
 }
 
-static polya_status prior_at(void *self, const polya_value *args, polya_value *result)
+static polya_status prior_at(void *, const polya_value *args, polya_value *result)
 {
     const polya_array *values = args[1].object;
-    if (values->count != polya_model_coordinates(args[0].object, NULL))
+    if (values->count != polya_model_coordinates(args[0].object, nullptr))
         return POLYA_FAIL(POLYA_INVALID, "values must have one number for each that is fitted");
     polya_model *prior;
     POLYA_TRY(polya_model_at(args[0].object, values->values, &prior));
     return polya_give(result, prior);
 }
 
-static polya_status carried(void *self, const polya_value *args, polya_value *result)
+static polya_status carried(void *, const polya_value *args, polya_value *result)
 {
     const polya_model *prior = args[0].object;
     polya_model *fresh;
@@ -103,7 +100,7 @@ static polya_status put_weights(const polya_model *model, const polya_spectrum *
     return polya_table_give(facts, "join", POLYA_STEAL(join));
 }
 
-static polya_status rule_facts(void *self, const polya_value *args, polya_value *result)
+static polya_status rule_facts(void *, const polya_value *args, polya_value *result)
 {
     enum { MODEL, PARTITION, K, SIZE, DRAWS };
     const polya_model *model = args[MODEL].object;
@@ -160,7 +157,7 @@ static const polya_function functions[] = {
                    .fallback = POLYA_DEFAULT(0)}),
      "table",
      rule_facts},
-    {0},
+    {},
 };
 
 POLYA_BUILTIN(model_conformance, .summary = "Probes of models.", .functions = functions);

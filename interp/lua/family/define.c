@@ -4,10 +4,7 @@
 #include "lua/bridge.h"
 #include "lua/family/family.h"
 
-#define OPTIONAL(name, kind)                                                                       \
-    {                                                                                              \
-        (name), .accepts = (kind), .optional = true                                                \
-    }
+#define OPTIONAL(name, kind) {(name), .accepts = (kind), .optional = true}
 #define DATA_KINDS POLYA_CHOICES("numbers", "counts", "points", "labels")
 
 static const polya_param spec_params[] = {
@@ -30,7 +27,7 @@ static const polya_param spec_params[] = {
     [SPEC_LOG_EVIDENCE] = OPTIONAL("log_evidence", POLYA_CALLBACK),
     [SPEC_PREDICT] = OPTIONAL("predict", POLYA_CALLBACK),
     [SPEC_SAMPLE] = OPTIONAL("sample", POLYA_CALLBACK),
-    {0},
+    {},
 };
 
 polya_status call_primitive(const polya_model *model, spec_field primitive, const polya_value *args,
@@ -51,7 +48,7 @@ polya_status call_primitive(const polya_model *model, spec_field primitive, cons
 polya_status call_for_number(const polya_model *model, spec_field primitive,
                              const polya_value *args, size_t count, double *number)
 {
-    POLYA_OWNED_VALUE result = {0};
+    POLYA_OWNED_VALUE result = {};
     POLYA_TRY(call_primitive(model, primitive, args, count, &result));
     if (!polya_is_number(result) || !(result.number < INFINITY))
         return POLYA_FAIL(POLYA_INVALID, "%s of %s must return a finite number, but returned %s",
@@ -63,10 +60,10 @@ polya_status call_for_number(const polya_model *model, spec_field primitive,
 
 polya_status check_parameters(const polya_model *model)
 {
-    POLYA_OWNED_VALUE ignored = {0};
+    POLYA_OWNED_VALUE ignored = {};
     if (!lua_family_of(model)->spec[SPEC_CHECK].object)
         return POLYA_OK;
-    return call_primitive(model, SPEC_CHECK, NULL, 0, &ignored);
+    return call_primitive(model, SPEC_CHECK, nullptr, 0, &ignored);
 }
 
 enum { NAME, HELP, KIND, ABOVE, AT_LEAST, BELOW, AT_MOST, DEFAULT, FITTED, PARAM_FIELDS };
@@ -83,7 +80,7 @@ static const polya_param param_fields[] = {
     [AT_MOST] = OPTIONAL("at_most", POLYA_NUMBER),
     [DEFAULT] = OPTIONAL("default", POLYA_NUMBER | POLYA_FLAG),
     [FITTED] = OPTIONAL("fitted", POLYA_FLAG),
-    {0},
+    {},
 };
 
 /* In the order of the choices of "kind". */
@@ -127,7 +124,7 @@ static polya_status fill_param(const polya_value *fields, polya_param *param)
     if (param->fitted && !(param->accepts & (POLYA_NUMBER | POLYA_ARRAY)) && !param->type)
         return POLYA_FAIL(POLYA_INVALID, "only a number, an array or a model can be fitted");
     POLYA_TRY(read_range(fields, &param->range));
-    POLYA_OWNED_VALUE fallback = {0};
+    POLYA_OWNED_VALUE fallback = {};
     if (fields[DEFAULT].tag)
         POLYA_TRY(polya_check(param, fields[DEFAULT], &fallback));
     param->fallback = fallback;
@@ -136,7 +133,7 @@ static polya_status fill_param(const polya_value *fields, polya_param *param)
 
 static polya_status read_param(polya_value given, polya_param *params, size_t index)
 {
-    polya_value fields[PARAM_FIELDS] = {0};
+    polya_value fields[PARAM_FIELDS] = {};
     polya_status status = polya_check_fields(param_fields, given, fields);
     if (status == POLYA_OK && polya_param_index(params, polya_string(fields[NAME])) >= 0)
         status =
@@ -243,7 +240,7 @@ static void retire(lua_State *L, const char *name)
 /* Before registering, which derives functions that are never freed. */
 static polya_status check_name(lua_State *L, polya_family *family)
 {
-    static const polya_function none[] = {{0}};
+    static const polya_function none[] = {{}};
     const polya_registered entry = {
         .plugin.functions = none, .families = family, .family_count = 1};
     return polya_lua_check_names(L, &entry);
@@ -251,13 +248,13 @@ static polya_status check_name(lua_State *L, polya_family *family)
 
 static polya_status install(lua_State *L, lua_family *made)
 {
-    POLYA_OWNED_VALUE given = {0};
+    POLYA_OWNED_VALUE given = {};
     POLYA_TRY(polya_lua_read(L, 1, &given));
     POLYA_TRY(polya_check_fields(spec_params, given, made->spec));
     POLYA_TRY(declare(made));
     retire(L, made->family.name);
     POLYA_TRY(check_name(L, &made->family));
-    POLYA_TRY(polya_lua_install(L, &made->plugin, NULL));
+    POLYA_TRY(polya_lua_install(L, &made->plugin, nullptr));
     if (has_rule(made))
         confine_rule(made, completed(made));
     made->earlier = latest;
@@ -277,6 +274,6 @@ static int define_family(lua_State *L)
     return polya_lua_fail(L, status, "polya.family");
 }
 
-static const luaL_Reg functions[] = {{"define_family", define_family}, {NULL, NULL}};
+static const luaL_Reg functions[] = {{"define_family", define_family}, {nullptr, nullptr}};
 
 POLYA_LUA_FUNCTIONS(functions);

@@ -11,7 +11,7 @@ static polya_status init(polya_model *model)
 {
     POLYA_TRY(check_parameters(model));
     POLYA_NEED(model->state = polya_alloc_zeroed(1, sizeof(polya_value)));
-    return call_primitive(model, SPEC_INIT, NULL, 0, state_of(model));
+    return call_primitive(model, SPEC_INIT, nullptr, 0, state_of(model));
 }
 
 static polya_status clone(polya_model *copy, const polya_model *model)
@@ -39,7 +39,7 @@ static polya_status observe(polya_model *model, const polya_value *data)
 {
     const bool supervised = model->family->supervised;
     const polya_value args[] = {*state_of(model), data[0], data[supervised]};
-    POLYA_OWNED_VALUE next = {0};
+    POLYA_OWNED_VALUE next = {};
     POLYA_TRY(call_primitive(model, SPEC_OBSERVE, args, 2U + supervised, &next));
     return replace_state(model, next);
 }
@@ -76,7 +76,7 @@ static polya_status sample(const polya_model *model, const polya_request *reques
     const polya_family *family = model->family;
     const polya_value count = polya_integer((double)request->count);
     const polya_value args[] = {*state_of(model), family->supervised ? request->at : count};
-    POLYA_OWNED_VALUE drawn = {0};
+    POLYA_OWNED_VALUE drawn = {};
     POLYA_TRY(call_primitive(model, SPEC_SAMPLE, args, 2, &drawn));
     polya_param result = family->data[family->supervised];
     result.name = "the result of sample";
@@ -94,7 +94,7 @@ static polya_status write_state(const polya_model *model, polya_value *fields)
     return POLYA_OK;
 }
 
-static polya_status read_state(polya_model *model, const polya_value *fields, uint32_t version)
+static polya_status read_state(polya_model *model, const polya_value *fields, uint32_t)
 {
     return replace_state(model, fields[0]);
 }
@@ -115,9 +115,9 @@ static void declare_data(lua_family *made, size_t index, spec_field kind, const 
 
 void declare_plain_model(lua_family *made)
 {
-    static const polya_param saved[] = {{"value", .accepts = POLYA_ANY}, {0}};
+    static const polya_param saved[] = {{"value", .accepts = POLYA_ANY}, {}};
     polya_family *family = &made->family;
-    family->supervised = made->spec[SPEC_INPUTS].object != NULL;
+    family->supervised = made->spec[SPEC_INPUTS].object != nullptr;
     if (family->supervised)
         declare_data(made, 0, SPEC_INPUTS, "x");
     declare_data(made, family->supervised, SPEC_DATA, family->supervised ? "y" : "data");
@@ -132,6 +132,6 @@ void declare_plain_model(lua_family *made)
     family->state_version = 1;
     family->write = write_state;
     family->read = read_state;
-    family->predict = made->spec[SPEC_PREDICT].object ? predict : NULL;
-    family->sample = made->spec[SPEC_SAMPLE].object ? sample : NULL;
+    family->predict = made->spec[SPEC_PREDICT].object ? predict : nullptr;
+    family->sample = made->spec[SPEC_SAMPLE].object ? sample : nullptr;
 }

@@ -38,7 +38,7 @@ static double open_weight(const polya_model *model, const polya_urn *urn)
 static double discount(const polya_model *model)
 {
     double sigma = 0;
-    polya_status status = call_for_number(model, SPEC_DISCOUNT, NULL, 0, &sigma);
+    polya_status status = call_for_number(model, SPEC_DISCOUNT, nullptr, 0, &sigma);
     if (status == POLYA_OK && !(sigma < 1 && isfinite(sigma)))
         status = POLYA_FAIL(POLYA_INVALID, "discount of %s must be finite and below 1, but is %g",
                             model->family->name, sigma);
@@ -65,7 +65,7 @@ void declare_rule(lua_family *made)
         .log_probability = log_probability,
         .join = join_weight,
         .open = open_weight,
-        .discount = made->spec[SPEC_DISCOUNT].object ? discount : NULL,
+        .discount = made->spec[SPEC_DISCOUNT].object ? discount : nullptr,
         .check = check_parameters,
     };
     made->params[polya_param_count(made->params)] = (polya_param)POLYA_BASE_PARAM;
@@ -76,7 +76,7 @@ void declare_rule(lua_family *made)
 /* A model that has a state holds one confinement. */
 static polya_status confine(const polya_model *model, polya_status status)
 {
-    polya_confine_tasks(model->state != NULL);
+    polya_confine_tasks(model->state != nullptr);
     return status;
 }
 
@@ -92,7 +92,7 @@ static polya_status clone(polya_model *copy, const polya_model *model)
 
 static void destroy(polya_model *model)
 {
-    polya_confine_tasks(-(model->state != NULL));
+    polya_confine_tasks(-(model->state != nullptr));
     lua_family_of(model)->derived.destroy(model);
 }
 

@@ -39,8 +39,8 @@ static polya_status draw_prior(const kalman_system *system, polya_rng *rng, doub
     POLYA_SCRATCH double *sorted = polya_alloc(count, sizeof *sorted);
     POLYA_NEED(order && sorted);
     POLYA_TRY(polya_argsort(inputs, count, order, sorted));
-    state_vector state = {0};
-    state_matrix transition = {0};
+    state_vector state = {};
+    state_matrix transition = {};
     for (size_t i = 0; i < count; i++) {
         POLYA_TRY(polya_poll(0, 0));
         if (i > 0)
@@ -66,12 +66,12 @@ static polya_status correction(const kalman_series *series, double *drawn, polya
     shadow.mean = polya_number(0);
     shadow.data.outputs = 1;
     shadow.data.y.values = drawn;
-    shadow.data.baseline.values = NULL;
+    shadow.data.baseline.values = nullptr;
     const kalman_series differences = {&shadow, series->system, series->order};
-    POLYA_SCRATCH double *steps = NULL;
+    POLYA_SCRATCH double *steps = nullptr;
     POLYA_TRY(kalman_smooth(&differences, &steps));
     const kalman_posterior posterior = {differences, .steps = steps};
-    return kalman_moments(&posterior, at, values, stride, NULL);
+    return kalman_moments(&posterior, at, values, stride, nullptr);
 }
 
 polya_status kalman_draw(const kalman_series *series, polya_points at, polya_rng *rng,

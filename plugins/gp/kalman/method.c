@@ -52,7 +52,7 @@ static polya_status moments(const gp_process *gp, polya_points at, double *mean,
     for (size_t output = 0; output < (mean ? gp->data.outputs : 1); output++) {
         kalman_posterior posterior;
         POLYA_TRY(posterior_for(gp, output, at, &posterior));
-        POLYA_TRY(kalman_moments(&posterior, at, mean ? mean + output : NULL, gp->data.outputs,
+        POLYA_TRY(kalman_moments(&posterior, at, mean ? mean + output : nullptr, gp->data.outputs,
                                  variance));
     }
     return POLYA_OK;
@@ -73,7 +73,7 @@ static polya_status draw(const gp_process *gp, polya_points at, polya_rng *rng, 
     if (solver)
         POLYA_TRY(kalman_catch_up(gp));
     for (size_t output = 0; output < gp_outputs(gp); output++) {
-        const kalman_series series = {gp, &system, solver ? solver->order : NULL, output};
+        const kalman_series series = {gp, &system, solver ? solver->order : nullptr, output};
         POLYA_TRY(kalman_draw(&series, at, rng, values + output, gp_outputs(gp)));
     }
     return POLYA_OK;
@@ -87,12 +87,12 @@ static polya_status apply_chain_rule(const polya_model *kernel, const double *by
                                      const double *by_variance, double *gradient)
 {
     static const double step = 1e-4;
-    const size_t count = polya_model_coordinates(kernel, NULL);
+    const size_t count = polya_model_coordinates(kernel, nullptr);
     const polya_kernel_traits here = polya_kernel_traits_of(kernel);
     POLYA_SCRATCH double *at = polya_alloc(count, sizeof *at);
     POLYA_NEED(at);
     for (size_t i = 0; i < count; i++) {
-        POLYA_OWNED polya_model *moved = NULL;
+        POLYA_OWNED polya_model *moved = nullptr;
         polya_model_coordinates(kernel, at);
         const double log_step = at[i] * log1p(step);
         at[i] *= 1 + step;
@@ -111,11 +111,11 @@ static polya_status apply_chain_rule(const polya_model *kernel, const double *by
 
 static polya_status sensitivity(const gp_process *gp, const gp_sensitivity *result)
 {
-    double by_rate[MAX_TERMS] = {0}, by_variance[MAX_TERMS] = {0};
+    double by_rate[MAX_TERMS] = {}, by_variance[MAX_TERMS] = {};
     POLYA_TRY(kalman_catch_up(gp));
     for (size_t output = 0; output < gp->data.outputs; output++) {
         const kalman_series series = kalman_series_of(gp, output);
-        POLYA_SCRATCH double *steps = NULL;
+        POLYA_SCRATCH double *steps = nullptr;
         POLYA_TRY(kalman_smooth(&series, &steps));
         for (size_t index = 0; index < gp->data.count; index++) {
             const kalman_step step = step_at(series.system->size, steps, index);

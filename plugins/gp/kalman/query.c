@@ -38,7 +38,7 @@ typedef struct marginal {
 KALMAN_INLINE void look_back(size_t size, const kalman_posterior *posterior, double x, marginal *at)
 {
     const kalman_system *system = posterior->series.system;
-    state_vector mean = {0};
+    state_vector mean = {};
     state_matrix transition, deficit;
     memset(deficit, 0, size * size * sizeof *deficit);
     if (at->passed > 0) {
@@ -62,7 +62,7 @@ KALMAN_INLINE void look_ahead(size_t size, const kalman_posterior *posterior, do
         return;
     const kalman_step next = step_at(size, posterior->steps, at->passed);
     state_matrix transition;
-    state_vector carried = {0};
+    state_vector carried = {};
     kalman_transition(system, series_input(&posterior->series, at->passed) - x, transition);
     transform(size, transition, AS_IS, at->cross, carried);
     at->mean += dot(size, carried, next.score);
@@ -89,7 +89,7 @@ polya_status kalman_moments(const kalman_posterior *posterior, polya_points at, 
     POLYA_NEED(order && sorted);
     if (at.count > 1)
         POLYA_TRY(polya_argsort(at.values, at.count, order, sorted));
-    marginal point = {0};
+    marginal point = {};
     for (size_t i = 0; i < at.count; i++) {
         POLYA_TRY(polya_poll(0, 0));
         move_to(posterior, sorted[i], &point);
@@ -146,9 +146,9 @@ polya_status kalman_covariance(const kalman_posterior *posterior, polya_points a
     POLYA_SCRATCH size_t *order = polya_alloc(count, sizeof *order);
     POLYA_SCRATCH double *crosses = polya_alloc(count * size, sizeof *crosses);
     POLYA_NEED(order && crosses);
-    POLYA_TRY(polya_argsort(at.values, count, order, NULL));
-    marginal point = {0};
-    state_matrix map = {0};
+    POLYA_TRY(polya_argsort(at.values, count, order, nullptr));
+    marginal point = {};
+    state_matrix map = {};
     for (size_t j = 0; j < count; j++) {
         const size_t passed = point.passed, b = order[j];
         move_to(posterior, at.values[b], &point);

@@ -7,10 +7,10 @@
 typedef struct kalman_posterior {
     kalman_series series;
     kalman_filter *filter; /* after the last step; needed only without `steps` */
-    double *steps;         /* may be NULL if no input lies before the last step's */
+    double *steps;         /* may be nullptr if no input lies before the last step's */
 } kalman_posterior;
 
-/* Either result may be NULL. The means lie `stride` apart. */
+/* Either result may be nullptr. The means lie `stride` apart. */
 polya_status kalman_moments(const kalman_posterior *posterior, polya_points at, double *mean,
                             size_t stride, double *variance);
 polya_status kalman_covariance(const kalman_posterior *posterior, polya_points at,

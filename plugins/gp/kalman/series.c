@@ -131,7 +131,7 @@ POLYA_VECTORIZED static polya_status run_filter(const kalman_series *series, siz
 
 polya_status kalman_filter_from(const kalman_series *series, size_t first, kalman_filter *filter)
 {
-    return run_filter(series, first, filter, NULL);
+    return run_filter(series, first, filter, nullptr);
 }
 
 double kalman_log_evidence(const kalman_filter *filter, size_t count)
@@ -187,8 +187,8 @@ KALMAN_INLINE void smooth_block(size_t size, const kalman_system *system, const 
 POLYA_VECTORIZED static polya_status run_smoother(const kalman_series *series, double *steps)
 {
     const kalman_system *system = series->system;
-    state_vector score = {0};
-    state_matrix information = {0};
+    state_vector score = {};
+    state_matrix information = {};
     block gaps;
     for (size_t left = (series->gp->data.count + BLOCK - 1) / BLOCK; left-- > 0;) {
         POLYA_TRY(load_block(series, left * BLOCK, &gaps));
@@ -202,7 +202,7 @@ polya_status kalman_smooth(const kalman_series *series, double **steps)
     const size_t length = step_length(series->system->size);
     POLYA_SCRATCH double *record = polya_alloc(series->gp->data.count * length, sizeof *record);
     POLYA_NEED(record);
-    POLYA_TRY(run_filter(series, 0, &(kalman_filter){0}, record));
+    POLYA_TRY(run_filter(series, 0, &(kalman_filter){}, record));
     POLYA_TRY(run_smoother(series, record));
     *steps = POLYA_STEAL(record);
     return POLYA_OK;

@@ -8,7 +8,7 @@
 typedef struct kalman_series {
     const gp_process *gp;
     const kalman_system *system;
-    const size_t *order; /* the row of each step; NULL if the rows arrived in order */
+    const size_t *order; /* the row of each step; nullptr if the rows arrived in order */
     size_t output;
 } kalman_series;
 
@@ -22,7 +22,7 @@ static inline double series_input(const kalman_series *series, size_t step)
     return series->gp->data.x.values[series_row(series, step)];
 }
 
-/* The state given the steps so far, and their evidence. Starts as {0}. */
+/* The state given the steps so far, and their evidence. Starts as {}. */
 typedef struct kalman_filter {
     state_vector mean;
     state_matrix deficit;

@@ -78,7 +78,7 @@ static polya_status sort_and_refilter(const gp_process *gp)
     kalman_solver *solver = gp->solver;
     POLYA_SCRATCH size_t *order = polya_alloc(gp->data.count, sizeof *order);
     POLYA_NEED(order);
-    POLYA_TRY(polya_argsort(gp->data.x.values, gp->data.count, order, NULL));
+    POLYA_TRY(polya_argsort(gp->data.x.values, gp->data.count, order, nullptr));
     POLYA_TRY(advance(gp, order, 0));
     polya_free(solver->order);
     solver->order = POLYA_STEAL(order);

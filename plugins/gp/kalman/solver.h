@@ -15,7 +15,7 @@ typedef struct kalman_solver {
     size_t *order, order_capacity; /* as in kalman_series */
     kalman_filter *filters;
     double **steps;     /* for each output; smoothed when first needed, and until more data come */
-    kalman_tree *trees; /* NULL, or one for each output, with all the rows */
+    kalman_tree *trees; /* nullptr, or one for each output, with all the rows */
     double information; /* the sum, over their rows, of the variance of f over that of the noise */
     size_t passes;      /* over all the data, for the sake of a few new rows */
 } kalman_solver;

@@ -169,8 +169,8 @@ void span_moments(const kalman_system *system, const kalman_span *before, const 
                   double *mean, double *variance)
 {
     const size_t size = system->size;
-    entry law = {0};
-    state_vector cross = {0}, explained = {0};
+    entry law = {};
+    state_vector cross = {}, explained = {};
     copy_numbers(size, MEAN(before), law.mean);
     copy_numbers(size * size, DEFICIT(before), law.deficit);
     enter(size, after, &law);

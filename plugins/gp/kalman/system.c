@@ -59,7 +59,7 @@ bool gp_kalman_applies(const polya_model *kernel)
 
 void kalman_transition(const kalman_system *system, double distance, double *transition)
 {
-    double length[MAX_TERMS] = {0}, decay[MAX_TERMS] = {0};
+    double length[MAX_TERMS] = {}, decay[MAX_TERMS] = {};
     for (size_t t = 0; t < system->term_count; t++) {
         length[t] = gap_length(system->rate[t], distance, system->longest_gap);
         decay[t] = exp(-length[t]);

@@ -42,7 +42,7 @@ void kalman_transition(const kalman_system *system, double distance, double *tra
  * What follows is inlined into loops over the data, once for each small size of the state, so that
  * the matrices stay in registers.
  */
-#define KALMAN_INLINE static inline __attribute__((always_inline))
+#define KALMAN_INLINE [[gnu::always_inline]] static inline
 
 // clang-format off
 #define KALMAN_FOR_SIZE(size, function, ...)                                                       \

@@ -4,7 +4,7 @@
 
 #include "series.h"
 
-/* Starts as {0}. A node is a row's number plus 1, so that 0 is none. */
+/* Starts as {}. A node is a row's number plus 1, so that 0 is none. */
 typedef struct kalman_tree {
     size_t root;
     char *nodes;

@@ -17,9 +17,8 @@ static double power(double x, void *exponent)
     return pow(x, *(double *)exponent);
 }
 
-static double bell(double x, void *context)
+static double bell(double x, void *)
 {
-    (void)context;
     return exp(-x * x);
 }
 
@@ -33,7 +32,7 @@ Test(calculus, gauss_rules_are_exact_to_their_degree)
     for (size_t count = 1; count <= POLYA_MAX_NODES; count++) {
         double degree = 2 * (double)count - 1;
         const double got =
-            polya_rule_apply(polya_gauss_legendre(count), power, &degree, 0, 1, NULL);
+            polya_rule_apply(polya_gauss_legendre(count), power, &degree, 0, 1, nullptr);
         cr_expect_float_eq(got * (degree + 1), 1, 1e-13, "%zu nodes", count);
     }
 }
@@ -54,19 +53,21 @@ Test(calculus, kronrod_rules_outdo_the_gauss_rules_within_them)
 Test(calculus, integrals_may_be_infinite_singular_reversed_or_zero)
 {
     double value;
-    cr_assert_eq(polya_integrate(bell, NULL, -INFINITY, INFINITY, 1e-12, &value, NULL), POLYA_OK);
+    cr_assert_eq(polya_integrate(bell, nullptr, -INFINITY, INFINITY, 1e-12, &value, nullptr),
+                 POLYA_OK);
     cr_expect_float_eq(value, sqrt(M_PI), 1e-12);
-    cr_assert_eq(polya_integrate(power, &(double){-0.5}, 4, 0, 1e-10, &value, NULL), POLYA_OK);
+    cr_assert_eq(polya_integrate(power, &(double){-0.5}, 4, 0, 1e-10, &value, nullptr), POLYA_OK);
     cr_expect_float_eq(value, -4, 1e-9);
-    cr_assert_eq(polya_integrate(power, &(double){3}, -1, 1, 1e-10, &value, NULL), POLYA_OK);
+    cr_assert_eq(polya_integrate(power, &(double){3}, -1, 1, 1e-10, &value, nullptr), POLYA_OK);
     cr_expect_float_eq(value, 0, 1e-15);
 }
 
 Test(calculus, divergent_integrals_fail)
 {
     double value;
-    cr_expect_eq(polya_integrate(power, &(double){-1}, 0, 1, 1e-8, &value, NULL), POLYA_NUMERICAL);
-    cr_expect_eq(polya_integrate(power, &(double){-1.5}, 0, 1, 1e-8, &value, NULL),
+    cr_expect_eq(polya_integrate(power, &(double){-1}, 0, 1, 1e-8, &value, nullptr),
+                 POLYA_NUMERICAL);
+    cr_expect_eq(polya_integrate(power, &(double){-1.5}, 0, 1, 1e-8, &value, nullptr),
                  POLYA_NUMERICAL);
 }
 
@@ -77,5 +78,5 @@ Test(calculus, roots_reach_rounding_error_even_from_an_infinite_end)
     cr_expect_float_eq(root / exp(-30), 1, 1e-14);
     cr_assert_eq(polya_find_root(power, &(double){1}, -1, 2, &root), POLYA_OK);
     cr_expect_float_eq(root, 0, 1e-300);
-    cr_expect_eq(polya_find_root(bell, NULL, 0, 1, &root), POLYA_NUMERICAL);
+    cr_expect_eq(polya_find_root(bell, nullptr, 0, 1, &root), POLYA_NUMERICAL);
 }

@@ -45,7 +45,7 @@ static polya_status gradient(const polya_model *model, double *slope)
     return POLYA_OK;
 }
 
-static const char *footing(const polya_model *model)
+static const char *footing(const polya_model *)
 {
     return POLYA_FOOTING_DENSITY;
 }
@@ -74,14 +74,15 @@ static polya_status register_alone(const polya_family *family)
 
 static polya_model *fit(const polya_family *family, double spread)
 {
-    POLYA_OWNED polya_model *prior = NULL;
-    polya_model *posterior = NULL;
+    POLYA_OWNED polya_model *prior = nullptr;
+    polya_model *posterior = nullptr;
     POLYA_OWNED_VALUE data = polya_wrap(polya_array_from((double[]){30 - spread, 30 + spread}, 2));
     cr_assert_eq(register_alone(family), POLYA_OK);
     cr_assert_eq(
         polya_model_new(family, (polya_value[]){polya_number(20), polya_number(2)}, &prior),
         POLYA_OK);
-    cr_assert_eq(polya_model_fit(prior, &data, NULL, &posterior), POLYA_OK, "%s", polya_message());
+    cr_assert_eq(polya_model_fit(prior, &data, nullptr, &posterior), POLYA_OK, "%s",
+                 polya_message());
     return posterior;
 }
 
@@ -124,7 +125,7 @@ Test(registry, refuses_another_major_version_and_a_missing_slot)
     cr_assert_eq(register_alone(&wrong), POLYA_INVALID);
     cr_assert_not_null(strstr(polya_message(), "version 7, but this polya has version 1"));
     wrong = normal;
-    wrong.clone = NULL;
+    wrong.clone = nullptr;
     cr_assert_eq(register_alone(&wrong), POLYA_INVALID);
     cr_assert_str_eq(polya_message(), "normal lacks the required slot 'clone'");
     cr_assert_null(polya_find_family("normal"));

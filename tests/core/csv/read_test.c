@@ -10,7 +10,7 @@
 static bool reads_as_strtod_does(const char *text)
 {
     double number;
-    return polya_cell_number(text, '.', &number) && number == strtod(text, NULL);
+    return polya_cell_number(text, '.', &number) && number == strtod(text, nullptr);
 }
 
 Test(csv, numbers_round_as_the_c_library_rounds_them)
@@ -60,7 +60,7 @@ Test(csv, any_bytes_give_a_table_or_a_refusal)
         const size_t length = random_text(text);
         POLYA_SCRATCH char *exact = polya_duplicate(text, length, 1);
         const csv_options options = {.ignore_quotes = i % 2, .separator = i % 5 ? '\0' : ' '};
-        POLYA_OWNED_VALUE table = {0};
+        POLYA_OWNED_VALUE table = {};
         const polya_status status = polya_csv_read(exact, length, &options, &table);
         if (status == POLYA_OK ? !is_rectangular(table.object) : status != POLYA_INVALID)
             cr_assert_fail("%.*s", (int)length, text);

@@ -13,9 +13,8 @@ static double log_gamma_density(double x, const void *shape)
     return *(const double *)shape * x - exp(x);
 }
 
-static double exponential_of(double x, const void *context)
+static double exponential_of(double x, const void *)
 {
-    (void)context;
     return exp(x);
 }
 
@@ -39,7 +38,7 @@ Test(log_concave, integral_mean_cdf_and_quantiles)
     for (const double *shape = shapes; shape < shapes + POLYA_COUNT(shapes); shape++) {
         POLYA_OWNED polya_tabulated *table = tabulated(shape);
         cr_assert_float_eq(polya_tabulated_log_integral(table), polya_log_gamma(*shape), 1e-9);
-        cr_assert_float_eq(polya_tabulated_mean(table, exponential_of, NULL) / *shape, 1, 1e-8);
+        cr_assert_float_eq(polya_tabulated_mean(table, exponential_of, nullptr) / *shape, 1, 1e-8);
         cr_assert_float_eq(polya_tabulated_cdf(table, log(*shape)), polya_gamma_p(*shape, *shape),
                            1e-10);
         for (int i = 0; i < 10; i++) {
@@ -57,7 +56,7 @@ Test(log_concave, draws_follow_the_density)
     for (const double *shape = shapes; shape < shapes + POLYA_COUNT(shapes); shape++) {
         const polya_log_concave density = located(shape);
         POLYA_OWNED polya_tabulated *table = tabulated(shape);
-        double counts[BINS] = {0}, chi_square = 0;
+        double counts[BINS] = {}, chi_square = 0;
         for (int i = 0; i < DRAWS; i++)
             counts[(int)(BINS *
                          polya_tabulated_cdf(table, polya_log_concave_draw(&density, &rng)))]++;
@@ -67,9 +66,8 @@ Test(log_concave, draws_follow_the_density)
     }
 }
 
-static double rising(double x, const void *context)
+static double rising(double x, const void *)
 {
-    (void)context;
     return x;
 }
 

@@ -48,7 +48,7 @@ static void expect_close(double got, double want, double relative)
 
 Test(law, fallbacks_find_a_narrow_distant_law_and_its_far_tails)
 {
-    POLYA_OWNED polya_law *normal = NULL;
+    POLYA_OWNED polya_law *normal = nullptr;
     cr_assert_eq(polya_law_normal(5000, 0.25, &normal), POLYA_OK);
     bare_law bare = strip(normal);
     double mean, sd;
@@ -65,7 +65,7 @@ Test(law, fallbacks_tell_which_moments_exist)
 {
     const double dfs[] = {0.7, 1, 1.5, 2, 4};
     for (size_t i = 0; i < POLYA_COUNT(dfs); i++) {
-        POLYA_OWNED polya_law *student = NULL;
+        POLYA_OWNED polya_law *student = nullptr;
         cr_assert_eq(polya_law_student(dfs[i], 3, 1, &student), POLYA_OK);
         bare_law bare = strip(student);
         double mean = 0, sd = 0;
@@ -84,7 +84,7 @@ Test(law, a_law_without_a_sampler_is_drawn_by_inversion)
 {
     enum { COUNT = 50000 };
     static double draws[COUNT];
-    POLYA_OWNED polya_law *gamma = NULL;
+    POLYA_OWNED polya_law *gamma = nullptr;
     cr_assert_eq(polya_law_gamma(3, 2, &gamma), POLYA_OK);
     bare_law bare = strip(gamma);
     polya_rng rng = polya_rng_stream(1, 0), replay = rng;
@@ -97,7 +97,7 @@ Test(law, a_law_without_a_sampler_is_drawn_by_inversion)
 
 Test(law, a_normal_law_without_spread_is_an_atom)
 {
-    POLYA_OWNED polya_law *point = NULL;
+    POLYA_OWNED polya_law *point = nullptr;
     cr_assert_eq(polya_law_normal(2, 0, &point), POLYA_OK);
     cr_expect(polya_law_has_atoms(point));
     cr_expect(polya_law_cdf(point, 2) == 1 && polya_law_cdf(point, 1.999) == 0);
@@ -105,17 +105,15 @@ Test(law, a_normal_law_without_spread_is_an_atom)
 
 static int variance_builds, covariance_builds;
 
-static polya_status build_variances(const void *source, double *variances)
+static polya_status build_variances(const void *, double *variances)
 {
-    (void)source;
     variance_builds++;
     variances[0] = variances[1] = 4;
     return POLYA_OK;
 }
 
-static polya_status build_covariance(const void *source, double *covariance)
+static polya_status build_covariance(const void *, double *covariance)
 {
-    (void)source;
     if (covariance_builds++ == 0)
         return POLYA_FAIL(POLYA_INTERRUPTED, "interrupted");
     covariance[0] = covariance[3] = 4;
@@ -125,11 +123,11 @@ static polya_status build_covariance(const void *source, double *covariance)
 
 Test(law, a_deferred_normal_builds_only_what_is_asked_for)
 {
-    POLYA_OWNED polya_law *joint = NULL;
+    POLYA_OWNED polya_law *joint = nullptr;
     double values[2];
     polya_rng rng = polya_rng_stream(1, 0);
     cr_assert_eq(polya_law_mvnormal_deferred((double[]){1, 2}, 2, build_variances, build_covariance,
-                                             NULL, &joint),
+                                             nullptr, &joint),
                  POLYA_OK);
     cr_assert_eq(polya_law_mean(joint, values), POLYA_OK);
     cr_expect(values[1] == 2 && variance_builds == 0);

@@ -50,7 +50,7 @@ Test(linalg, a_factor_and_its_solves_invert_the_matrix)
 {
     make_covariance(20, 1, 1);
     cr_assert_eq(polya_cholesky(factor[0], SIZE, SIZE), POLYA_OK);
-    expect_product(NULL);
+    expect_product(nullptr);
     for (size_t count = 1; count <= 3; count += 2) {
         memcpy(loadings, original, sizeof loadings);
         cr_assert_eq(polya_solve_lower(factor[0], SIZE, SIZE, loadings[0], count), POLYA_OK);
@@ -66,7 +66,7 @@ Test(linalg, a_factor_extends_by_blocks_and_by_rows)
     cr_assert_eq(polya_cholesky_extend(factor[0], 0, 10, SIZE), POLYA_OK);
     cr_assert_eq(polya_cholesky_extend(factor[0], 10, SIZE - 1, SIZE), POLYA_OK);
     cr_assert_eq(polya_cholesky_extend(factor[0], SIZE - 1, SIZE, SIZE), POLYA_OK);
-    expect_product(NULL);
+    expect_product(nullptr);
 }
 
 Test(linalg, pivoting_finds_the_rank_in_any_units)

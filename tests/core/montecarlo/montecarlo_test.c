@@ -16,11 +16,11 @@ Test(particles, weights_far_below_underflow_normalize)
 Test(particles, resampling_rounds_each_share_and_is_unbiased)
 {
     const double weights[] = {0, 1.5, 0, 6.25, 2.25, 0};
-    double totals[6] = {0};
+    double totals[6] = {};
     polya_rng rng = polya_rng_stream(1, 0);
     for (int repeat = 0; repeat < 4000; repeat++) {
         size_t ancestors[10];
-        double copies[6] = {0};
+        double copies[6] = {};
         polya_resample(&rng, weights, 6, 10, ancestors);
         for (size_t j = 0; j < 10; j++)
             copies[ancestors[j]]++;

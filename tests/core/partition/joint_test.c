@@ -29,7 +29,7 @@ Test(joint, lists_and_spectra_agree)
     POLYA_OWNED polya_tally *b_spectrum = unlisted(b);
     const polya_joint_class wanted[] = {{0, 2, 2}, {1, 1, 2}, {1, 2, 1}, {4, 2, 1}};
     for (int form = 0; form < 4; form++) {
-        POLYA_SCRATCH polya_joint_class *classes = NULL;
+        POLYA_SCRATCH polya_joint_class *classes = nullptr;
         size_t count;
         cr_assert_eq(polya_tally_joint(form & 1 ? a : a_spectrum, form & 2 ? b : b_spectrum,
                                        &classes, &count),

@@ -26,9 +26,8 @@ static double gnedin_open(const polya_model *model, const polya_urn *urn)
     return urn->k * (urn->k - model->params[0].number);
 }
 
-static double gnedin_discount(const polya_model *model)
+static double gnedin_discount(const polya_model *)
 {
-    (void)model;
     return -1;
 }
 
@@ -47,52 +46,46 @@ static double chance_of_heads(const polya_spectrum *blocks)
     return 1 / (1 + pitman_yor(blocks, coin_sigmas[1]) / pitman_yor(blocks, coin_sigmas[0]));
 }
 
-static polya_status coin_log_probability(const polya_model *model, const polya_spectrum *blocks,
+static polya_status coin_log_probability(const polya_model *, const polya_spectrum *blocks,
                                          double *result)
 {
-    (void)model;
     *result = log((pitman_yor(blocks, coin_sigmas[0]) + pitman_yor(blocks, coin_sigmas[1])) / 2);
     return POLYA_OK;
 }
 
-static double coin_join(const polya_model *model, const polya_urn *urn, double size)
+static double coin_join(const polya_model *, const polya_urn *urn, double size)
 {
-    (void)model;
     return size - urn->latent;
 }
 
-static double coin_open(const polya_model *model, const polya_urn *urn)
+static double coin_open(const polya_model *, const polya_urn *urn)
 {
-    (void)model;
     return 1 + urn->k * urn->latent;
 }
 
-static polya_status coin_refresh(const polya_model *model, const polya_spectrum *blocks,
-                                 polya_rng *rng, double *latent)
+static polya_status coin_refresh(const polya_model *, const polya_spectrum *blocks, polya_rng *rng,
+                                 double *latent)
 {
-    (void)model;
     *latent = coin_sigmas[polya_random_uniform(rng) > chance_of_heads(blocks)];
     return POLYA_OK;
 }
 
-static polya_status coin_advance(const polya_model *model, const polya_spectrum *blocks,
-                                 polya_rng *rng, double *latent)
+static polya_status coin_advance(const polya_model *, const polya_spectrum *, polya_rng *, double *)
 {
-    (void)model, (void)blocks, (void)rng, (void)latent;
     return POLYA_OK;
 }
 
 #define FAMILY(family_name, ...)                                                                   \
-    &(const polya_family)                                                                          \
-    {                                                                                              \
-        POLYA_ABI(polya_family), family_name, {"A test.", .example = ""},                          \
-            POLYA_PARAMS(                                                                          \
-                {"gamma", "a shape", POLYA_NUMBER, .range = {'(', 0, 1, ')'}, .fitted = true},     \
-                POLYA_BASE_PARAM),                                                                 \
-            .interfaces = POLYA_INTERFACES(                                                        \
-                {&polya_partition_interface,                                                       \
-                 &(const polya_partition_rule){POLYA_ABI(polya_partition_rule), __VA_ARGS__}})     \
-    }
+    &(const polya_family){                                                                         \
+        POLYA_ABI(polya_family),                                                                   \
+        family_name,                                                                               \
+        {"A test.", .example = ""},                                                                \
+        POLYA_PARAMS(                                                                              \
+            {"gamma", "a shape", POLYA_NUMBER, .range = {'(', 0, 1, ')'}, .fitted = true},         \
+            POLYA_BASE_PARAM),                                                                     \
+        .interfaces = POLYA_INTERFACES(                                                            \
+            {&polya_partition_interface,                                                           \
+             &(const polya_partition_rule){POLYA_ABI(polya_partition_rule), __VA_ARGS__}})}
 
 static const polya_plugin plugin = {
     POLYA_ABI(polya_plugin), "rules", "Test rules.",
@@ -112,7 +105,7 @@ static polya_model *model_after(const char *name, size_t count)
 {
     cr_assert_eq(polya_register(&plugin), POLYA_OK, "%s", polya_message());
     polya_model *model;
-    const polya_value params[] = {polya_number(0.4), {0}};
+    const polya_value params[] = {polya_number(0.4), {}};
     cr_assert_eq(polya_model_new(polya_find_family(name), params, &model), POLYA_OK);
     POLYA_OWNED polya_array *seen = polya_array_from(data, count);
     cr_assert_eq(polya_model_observe(model, (polya_value[]){polya_wrap(seen)}), POLYA_OK);
@@ -154,7 +147,7 @@ Test(rule, samples_join_each_value_at_its_predictive_rate)
         POLYA_OWNED polya_model *model = model_after(name, 6);
         double hits = 0;
         for (int i = 0; i < DRAWS; i++) {
-            POLYA_OWNED_VALUE sample = {0};
+            POLYA_OWNED_VALUE sample = {};
             const polya_request request = {LENGTH, .rng = &rng};
             cr_assert_eq(model->family->sample(model, &request, &sample), POLYA_OK);
             hits += polya_points_of(sample).values[LENGTH - 1] == data[6];
@@ -177,7 +170,7 @@ Test(rule, gnedin_has_its_known_law_of_clusters)
     const double sizes[] = {300, 1e5}, tolerances[] = {1e-9, 2e-3};
     POLYA_OWNED polya_model *prior = model_after("gnedin", 0);
     for (size_t i = 0; i < POLYA_COUNT(sizes); i++) {
-        polya_forecast forecast = {0};
+        polya_forecast forecast = {};
         cr_assert_eq(polya_species_forecast(prior, &sizes[i], 1, true, &forecast), POLYA_OK);
         POLYA_OWNED polya_law *law = forecast.law;
         double below = 0, mean = 0;
@@ -228,7 +221,7 @@ Test(rule, a_draw_has_the_predictive_as_its_mean)
     polya_rng rng = polya_rng_stream(3, 0);
     double first = 0;
     for (int i = 0; i < DRAWS; i++) {
-        POLYA_OWNED_VALUE drawn = {0};
+        POLYA_OWNED_VALUE drawn = {};
         const polya_request request = {.tolerance = 1e-3, .rng = &rng};
         cr_assert_eq(model->family->draw(model, &request, &drawn), POLYA_OK);
         const polya_measure *measure = drawn.object;

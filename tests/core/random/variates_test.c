@@ -12,7 +12,7 @@ enum { DRAWS = 100000, CELLS = 50 };
 /* Pearson's test that these numbers are uniform, at about five standard deviations. */
 static void expect_uniform(const double *chances, size_t count, const char *what, double parameter)
 {
-    double cells[CELLS] = {0}, statistic = 0;
+    double cells[CELLS] = {}, statistic = 0;
     const double expected = (double)count / CELLS;
     for (size_t i = 0; i < count; i++)
         cells[(int)fmin(chances[i] * CELLS, CELLS - 1)]++;
@@ -146,7 +146,7 @@ Test(variates, hypergeometric_against_enumeration)
         {5, 9, 6}, {90, 60, 100}, {45, 1e5, 50}, {200, 300, 150}, {50, 50, 50}};
     for (size_t j = 0; j < POLYA_COUNT(cases); j++) {
         const double marked = cases[j][0], others = cases[j][1], drawn = cases[j][2];
-        double below[160] = {0};
+        double below[160] = {};
         for (int k = 0; k <= drawn; k++)
             below[k + 1] = below[k] + exp(log_choose(marked, k) + log_choose(others, drawn - k) -
                                           log_choose(marked + others, drawn));
@@ -172,7 +172,7 @@ Test(variates, choice_follows_the_weights_and_skips_zeros)
 {
     polya_rng rng = polya_rng_stream(9, 0);
     const double weights[] = {0, 1, 3, 0};
-    double counts[4] = {0};
+    double counts[4] = {};
     for (size_t i = 0; i < DRAWS; i++)
         counts[polya_random_choice(&rng, weights, 4, 4.0001)]++;
     cr_expect(counts[0] == 0 && counts[3] == 0);

@@ -20,7 +20,7 @@ static polya_status count_visit(void *context, size_t index)
 
 static bool visits_each_once(void)
 {
-    atomic_int visits[TASKS] = {0};
+    atomic_int visits[TASKS] = {};
     bool once = polya_parallel_for(TASKS, count_visit, visits) == POLYA_OK;
     for (size_t i = 0; i < TASKS; i++)
         once = once && visits[i] == 1;
@@ -37,7 +37,7 @@ Test(pool, runs_each_task_once_on_any_number_of_threads, .timeout = 60)
     }
 }
 
-static polya_status fail_from_300(void *context, size_t index)
+static polya_status fail_from_300(void *, size_t index)
 {
     return index < 300 ? POLYA_OK : POLYA_FAIL(POLYA_NUMERICAL, "task %zu", index);
 }
@@ -46,12 +46,12 @@ Test(pool, reports_the_failure_of_lowest_index, .timeout = 60)
 {
     polya_set_threads(4);
     for (int round = 0; round < 50; round++) {
-        cr_assert_eq(polya_parallel_for(TASKS, fail_from_300, NULL), POLYA_NUMERICAL);
+        cr_assert_eq(polya_parallel_for(TASKS, fail_from_300, nullptr), POLYA_NUMERICAL);
         cr_assert_str_eq(polya_message(), "task 300");
     }
 }
 
-static polya_status nest(void *context, size_t index)
+static polya_status nest(void *, size_t)
 {
     return visits_each_once() ? POLYA_OK : POLYA_INVALID;
 }
@@ -59,12 +59,12 @@ static polya_status nest(void *context, size_t index)
 Test(pool, may_be_called_from_a_task, .timeout = 60)
 {
     polya_set_threads(3);
-    cr_assert_eq(polya_parallel_for(8, nest, NULL), POLYA_OK);
+    cr_assert_eq(polya_parallel_for(8, nest, nullptr), POLYA_OK);
 }
 
 Test(pool, stops_when_interrupted, .timeout = 60)
 {
-    atomic_int visits[TASKS] = {0};
+    atomic_int visits[TASKS] = {};
     polya_set_interrupted(true);
     cr_assert_eq(polya_parallel_for(TASKS, count_visit, visits), POLYA_INTERRUPTED);
     cr_assert_eq(visits[0], 0);
@@ -94,7 +94,7 @@ Test(memory, refuses_what_cannot_fit_and_sizes_that_overflow)
 Test(memory, counts_what_is_in_use)
 {
     const size_t before = polya_bytes_in_use();
-    double *numbers = NULL;
+    double *numbers = nullptr;
     size_t capacity = 0;
     for (size_t count = 1; count <= 5000; count++)
         cr_assert_eq(polya_reserve(&numbers, &capacity, count, sizeof *numbers), POLYA_OK);

@@ -49,7 +49,7 @@ static void check_sorts(int shape, size_t count)
         values[i] = draw(shape, i);
         weights[i] = (double)i;
     }
-    cr_assert_eq(polya_argsort(values, count, order, NULL), POLYA_OK);
+    cr_assert_eq(polya_argsort(values, count, order, nullptr), POLYA_OK);
     cr_assert(is_stably_sorted(values, order, count), "shape %d, %zu items", shape, count);
     POLYA_SCRATCH double *bare = polya_duplicate(values, count, sizeof *bare);
     cr_assert_eq(polya_sort(bare, count), POLYA_OK);

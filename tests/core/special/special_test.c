@@ -70,5 +70,5 @@ Test(special, log_sum_exp_survives_underflow_and_empty_sums)
 {
     expect_close(polya_log_sum_exp((double[]){-2000, -INFINITY, -2000}, 3), M_LN2 - 2000, 1e-15);
     cr_expect(polya_log_sum_exp((double[]){-INFINITY}, 1) == -INFINITY);
-    cr_expect(polya_log_sum_exp(NULL, 0) == -INFINITY);
+    cr_expect(polya_log_sum_exp(nullptr, 0) == -INFINITY);
 }

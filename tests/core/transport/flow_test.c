@@ -93,12 +93,12 @@ static double by_support(const polya_measure *a, const polya_measure *b)
     const size_t count = a->count + b->count, first = a->count * a->dimension;
     for (size_t i = 0; i < count * a->dimension; i++)
         points[i] = i < first ? a->atoms[i] : b->atoms[i - first];
-    POLYA_OWNED polya_support *support = NULL;
+    POLYA_OWNED polya_support *support = nullptr;
     double value;
     cr_assert_eq(
-        polya_support_new((polya_points){count, a->dimension, points}, NULL, 0, 1, &support),
+        polya_support_new((polya_points){count, a->dimension, points}, nullptr, 0, 1, &support),
         POLYA_OK);
-    cr_assert_eq(polya_support_bl(support, excess, NULL, &value, NULL), POLYA_OK);
+    cr_assert_eq(polya_support_bl(support, excess, nullptr, &value, nullptr), POLYA_OK);
     return value;
 }
 

@@ -7,7 +7,7 @@
 
 enum { ATOMS = 50, GRID = 240000 };
 
-#define REACH 12.0
+constexpr double REACH = 12.0;
 
 typedef struct signed_measure {
     double atoms[ATOMS + GRID], weights[ATOMS + GRID];
@@ -18,7 +18,7 @@ typedef struct signed_measure {
 
 static double norm(const signed_measure *measure, size_t laws, double scale, double *error)
 {
-    POLYA_OWNED polya_support *support = NULL;
+    POLYA_OWNED polya_support *support = nullptr;
     const polya_points atoms = {measure->count, 1, measure->atoms};
     double value;
     cr_assert_eq(polya_support_new(atoms, measure->laws, laws, scale, &support), POLYA_OK);
@@ -48,7 +48,7 @@ Test(support, diffuse_parts_agree_with_a_fine_grid)
     polya_rng rng = polya_rng_stream(3, 0);
     for (size_t trial = 0; trial < 36; trial++) {
         const double size = trial % 2 ? 1e-12 : 1, scale = pow(4, (double)(trial % 3) - 1);
-        POLYA_OWNED polya_law *first = NULL, *second = NULL;
+        POLYA_OWNED polya_law *first = nullptr, *second = nullptr;
         cr_assert_eq(polya_law_normal(0, 1, &first), POLYA_OK);
         cr_assert_eq(trial % 4 < 2 ? polya_law_gamma(4, 4, &second)
                                    : polya_law_normal(0.3, 1.4, &second),
@@ -66,7 +66,7 @@ Test(support, diffuse_parts_agree_with_a_fine_grid)
         double error;
         const double value = norm(&measure, 2, scale, &error);
         add_grid(&measure);
-        const double gridded = norm(&measure, 0, scale, NULL);
+        const double gridded = norm(&measure, 0, scale, nullptr);
         cr_assert(error < 2.01e-7 * value);
         cr_assert_float_eq(value, gridded, error + 2e-8 * size, "trial %zu: %.10g, %.10g", trial,
                            value, gridded);
@@ -79,7 +79,7 @@ Test(support, the_error_covers_a_closed_form)
     static signed_measure measure = {.count = 1, .weights = {1}, .law_weights = {-1}};
     for (int decade = -8; decade <= 8; decade++) {
         const double sd = pow(10, decade), z = 2 / sd;
-        POLYA_OWNED polya_law *normal = NULL;
+        POLYA_OWNED polya_law *normal = nullptr;
         cr_assert_eq(polya_law_normal(0, sd, &normal), POLYA_OK);
         measure.laws[0] = normal;
         double error;
@@ -93,19 +93,19 @@ Test(support, the_error_covers_a_closed_form)
 Test(support, equal_laws_cancel_before_any_rounding)
 {
     static signed_measure measure = {.law_weights = {1 + 0x1p-50, -1}};
-    POLYA_OWNED polya_law *first = NULL, *second = NULL;
+    POLYA_OWNED polya_law *first = nullptr, *second = nullptr;
     cr_assert_eq(polya_law_student(1, 0, 1, &first), POLYA_OK);
     cr_assert_eq(polya_law_student(1, 0, 1, &second), POLYA_OK);
     measure.laws[0] = first;
     measure.laws[1] = second;
-    cr_assert_float_eq(norm(&measure, 2, 1, NULL) / 0x1p-50, 1, 1e-9);
+    cr_assert_float_eq(norm(&measure, 2, 1, nullptr) / 0x1p-50, 1, 1e-9);
 }
 
 /* E min(|X|, 2) for a standard normal X in the plane. */
 Test(support, a_law_in_the_plane_is_within_its_error)
 {
-    POLYA_OWNED polya_law *normal = NULL;
-    POLYA_OWNED polya_support *support = NULL;
+    POLYA_OWNED polya_law *normal = nullptr;
+    POLYA_OWNED polya_support *support = nullptr;
     const double origin[] = {0, 0};
     cr_assert_eq(polya_law_mvnormal(origin, (double[]){1, 0, 0, 1}, 2, &normal), POLYA_OK);
     cr_assert_eq(polya_support_new((polya_points){1, 2, origin}, &normal, 1, 1, &support),

@@ -23,7 +23,7 @@ static polya_value random_key(polya_rng *rng)
 Test(dictionary, agrees_with_a_linear_search_through_additions_and_truncations)
 {
     polya_rng rng = polya_rng_stream(1, 0);
-    POLYA_OWNED_DICTIONARY dictionary = {0};
+    POLYA_OWNED_DICTIONARY dictionary = {};
     for (int step = 0; step < 20000; step++) {
         POLYA_OWNED_VALUE key = random_key(&rng);
         const uint32_t known = search(&dictionary, key), count = (uint32_t)dictionary.count;
@@ -38,9 +38,9 @@ Test(dictionary, agrees_with_a_linear_search_through_additions_and_truncations)
 
 Test(dictionary, takes_equal_numbers_for_one_key)
 {
-    POLYA_OWNED_DICTIONARY dictionary = {0};
+    POLYA_OWNED_DICTIONARY dictionary = {};
     uint32_t index;
     cr_assert_eq(polya_dictionary_add(&dictionary, polya_number(-0.0), &index), POLYA_OK);
     cr_assert_eq(polya_dictionary_find(&dictionary, polya_integer(0)), 0);
-    cr_assert_eq(polya_dictionary_find(&dictionary, (polya_value){0}), POLYA_ABSENT);
+    cr_assert_eq(polya_dictionary_find(&dictionary, (polya_value){}), POLYA_ABSENT);
 }

@@ -52,7 +52,7 @@ static double noise(void)
 static polya_status observe(polya_model *model, const polya_value *data)
 {
     const polya_array *counts = data[0].object;
-    totals next = has_fault("forgets batches") && counts->count > 1 ? (totals){0} : *seen_by(model);
+    totals next = has_fault("forgets batches") && counts->count > 1 ? (totals){} : *seen_by(model);
     for (size_t i = 0; i < counts->count; i++) {
         POLYA_TRY(polya_poll((double)i, (double)counts->count));
         next.n += 1;
@@ -82,7 +82,7 @@ static polya_status gradient(const polya_model *model, double *slopes)
     return POLYA_OK;
 }
 
-static const char *footing(const polya_model *model)
+static const char *footing(const polya_model *)
 {
     return POLYA_FOOTING_MASS;
 }
@@ -101,15 +101,14 @@ static polya_status write_state(const polya_model *model, polya_value *fields)
     return POLYA_OK;
 }
 
-static polya_status read_state(polya_model *model, const polya_value *fields, uint32_t version)
+static polya_status read_state(polya_model *model, const polya_value *fields, uint32_t)
 {
     *seen_by(model) = (totals){model->n, fields[0].number, fields[1].number};
     return POLYA_OK;
 }
 
 /* The negative binomial law, cut where nothing is left. */
-static polya_status predict(const polya_model *model, const polya_request *request,
-                            polya_value *result)
+static polya_status predict(const polya_model *model, const polya_request *, polya_value *result)
 {
     enum { MOST = 400 };
     const double shape = shape_of(model) + (has_fault("wrong predictive") ? 0.001 : 0);
@@ -139,7 +138,7 @@ static polya_status sample(const polya_model *model, const polya_request *reques
 }
 
 static polya_param params[] = {
-    {"shape", "of the mean's prior", POLYA_NUMBER, .range = POLYA_ABOVE(0), .fitted = true}, {0}};
+    {"shape", "of the mean's prior", POLYA_NUMBER, .range = POLYA_ABOVE(0), .fitted = true}, {}};
 
 static polya_family family = {
     .abi = POLYA_ABI(polya_family),
@@ -163,21 +162,21 @@ static polya_family family = {
     .sample = sample,
 };
 
-__attribute__((constructor)) static void spoil_descriptors(void)
+[[gnu::constructor]] static void spoil_descriptors(void)
 {
     family.abi.major += has_fault("other abi");
     if (has_fault("taken name"))
         family.name = "dp";
     if (has_fault("missing slot"))
-        family.clone = NULL;
+        family.clone = nullptr;
     if (has_fault("broken example"))
         family.doc.example = "counts{shape = 1}:update{3, 1, 4, 1, 5, 9}:mode()";
     if (noise() > 0)
-        family.gradient = NULL;
+        family.gradient = nullptr;
     if (has_fault("no range"))
-        params[0].range = (polya_range){0};
+        params[0].range = (polya_range){};
     if (has_fault("no predictive") || has_fault("wrong samples, no predictive"))
-        family.predict = NULL;
+        family.predict = nullptr;
 }
 
 static bool applies(polya_value a, polya_value b)
@@ -185,7 +184,7 @@ static bool applies(polya_value a, polya_value b)
     return polya_model_is(a, &family) && polya_model_is(b, &family);
 }
 
-static polya_status measure(polya_value a, polya_value b, const polya_distance_options *options,
+static polya_status measure(polya_value a, polya_value b, const polya_distance_options *,
                             polya_distance *distance)
 {
     const double gap =

@@ -2,7 +2,6 @@
 #ifndef POLYA_TESTS_FAULT_H
 #define POLYA_TESTS_FAULT_H
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #include "polya/variates.h"
 
 /* The Chinese restaurant with alpha = 1. */
-static polya_status log_probability(const polya_model *model, const polya_spectrum *blocks,
+static polya_status log_probability(const polya_model *, const polya_spectrum *blocks,
                                     double *result)
 {
     *result = polya_gibbs_log_blocks(blocks, 0) - polya_log_gamma(blocks->n + 1);
@@ -16,22 +16,22 @@ static polya_status log_probability(const polya_model *model, const polya_spectr
 }
 
 /* Under a discount, the host asks only about size 1: samplers alone would meet this fault. */
-static double join_weight(const polya_model *model, const polya_urn *urn, double size)
+static double join_weight(const polya_model *, const polya_urn *, double size)
 {
     return has_fault("wrong join") ? size * size : size;
 }
 
-static double open_weight(const polya_model *model, const polya_urn *urn)
+static double open_weight(const polya_model *, const polya_urn *)
 {
     return 1;
 }
 
-static double discount(const polya_model *model)
+static double discount(const polya_model *)
 {
     return has_fault("wrong discount") ? 1e-3 : 0;
 }
 
-static double discovery(const polya_model *model, const polya_urn *urn, double more)
+static double discovery(const polya_model *, const polya_urn *urn, double more)
 {
     return 1 / (urn->n + more + !has_fault("wrong closed form"));
 }
@@ -50,7 +50,7 @@ static const polya_family restaurant = {POLYA_ABI(polya_family),
                                         .interfaces =
                                             POLYA_INTERFACES({&polya_partition_interface, &rule})};
 
-static polya_status covariance(const polya_model *kernel, polya_tile tile, double *values)
+static polya_status covariance(const polya_model *, polya_tile tile, double *values)
 {
     for (size_t i = 0; i < tile.rows.count; i++)
         for (size_t j = 0; j < tile.columns.count; j++) {
@@ -60,7 +60,7 @@ static polya_status covariance(const polya_model *kernel, polya_tile tile, doubl
     return POLYA_OK;
 }
 
-static void traits(const polya_model *kernel, polya_kernel_traits *found)
+static void traits(const polya_model *, polya_kernel_traits *found)
 {
     found->dimension = 1;
     found->term_count = !has_fault("indefinite");
@@ -78,7 +78,7 @@ static const polya_family decay = {POLYA_ABI(polya_family),
 /* Exponential data, whose rate is exponential too. */
 enum { COUNT, SUM, FIELDS };
 
-static polya_component_layout layout(const polya_model *model)
+static polya_component_layout layout(const polya_model *)
 {
     return (polya_component_layout){.dimension = 1, .fields = FIELDS, .defining = FIELDS};
 }
@@ -93,12 +93,12 @@ static double rate_of(polya_clusters clusters, size_t k)
     return 1 + polya_field_of(clusters, SUM)[k];
 }
 
-static void derive(const polya_model *model, polya_clusters clusters, size_t k)
+static void derive(const polya_model *, polya_clusters, size_t)
 {
 }
 
-static void score(const polya_model *model, polya_clusters clusters, size_t count,
-                  const double *row, double *scores)
+static void score(const polya_model *, polya_clusters clusters, size_t count, const double *row,
+                  double *scores)
 {
     for (size_t k = 0; k < count; k++) {
         const double shape = shape_of(clusters, k), rate = rate_of(clusters, k);
@@ -106,32 +106,32 @@ static void score(const polya_model *model, polya_clusters clusters, size_t coun
     }
 }
 
-static void sample(const polya_model *model, polya_clusters clusters, size_t k, polya_rng *rng,
+static void sample(const polya_model *, polya_clusters clusters, size_t k, polya_rng *rng,
                    double *row)
 {
     const double shape = shape_of(clusters, k) * (has_fault("wrong draws") ? 2 : 1);
     *row = rate_of(clusters, k) * expm1(polya_random_exponential(rng) / shape);
 }
 
-static void clear(const polya_model *model, polya_clusters clusters, size_t k)
+static void clear(const polya_model *, polya_clusters clusters, size_t k)
 {
     polya_field_of(clusters, COUNT)[k] = polya_field_of(clusters, SUM)[k] = 0;
 }
 
-static void tally(const polya_model *model, polya_clusters clusters, size_t k, const double *row,
+static void tally(const polya_model *, polya_clusters clusters, size_t k, const double *row,
                   double sign)
 {
     polya_field_of(clusters, COUNT)[k] += sign;
     polya_field_of(clusters, SUM)[k] += has_fault("never leaves") ? *row : sign * *row;
 }
 
-static double log_marginal(const polya_model *model, polya_clusters clusters, size_t k)
+static double log_marginal(const polya_model *, polya_clusters clusters, size_t k)
 {
     const double shape = shape_of(clusters, k);
     return polya_log_gamma(shape + has_fault("wrong marginal")) - shape * log(rate_of(clusters, k));
 }
 
-static double component_cdf(const polya_model *model, polya_clusters clusters, size_t k,
+static double component_cdf(const polya_model *, polya_clusters clusters, size_t k,
                             const double *row)
 {
     return *row > 0 ? -expm1(-shape_of(clusters, k) * log1p(*row / rate_of(clusters, k))) : 0;
@@ -149,12 +149,12 @@ static const polya_family waits = {POLYA_ABI(polya_family),
                                        POLYA_INTERFACES({&polya_component_interface, &component})};
 
 /* The standard logistic law. */
-static double logistic_log_pdf(const polya_law *law, const double *x)
+static double logistic_log_pdf(const polya_law *, const double *x)
 {
     return -fabs(*x) - 2 * log1p(exp(-fabs(*x))) + (has_fault("heavy density") ? 0.01 : 0);
 }
 
-static double logistic_cdf(const polya_law *law, double x)
+static double logistic_cdf(const polya_law *, double x)
 {
     return 1 / (1 + exp(-x));
 }
@@ -166,7 +166,7 @@ static const polya_type logistic = {POLYA_ABI(polya_type), "logistic_law",
                                     .interfaces =
                                         POLYA_INTERFACES({&polya_law_interface, &logistic_table})};
 
-static polya_status make_logistic(void *self, const polya_value *args, polya_value *result)
+static polya_status make_logistic(void *, const polya_value *, polya_value *result)
 {
     polya_law *law = polya_object_new(&logistic, sizeof *law);
     POLYA_NEED(law);
@@ -175,7 +175,7 @@ static polya_status make_logistic(void *self, const polya_value *args, polya_val
 }
 
 static const polya_function functions[] = {
-    {"logistic", {"A law.", .example = "logistic()"}, NULL, "law", make_logistic}, {0}};
+    {"logistic", {"A law.", .example = "logistic()"}, nullptr, "law", make_logistic}, {}};
 
 POLYA_PLUGIN(parts, .summary = "Parts of models.",
              .families = POLYA_FAMILIES(&restaurant, &decay, &waits),

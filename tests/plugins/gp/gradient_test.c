@@ -74,8 +74,8 @@ static void check_gradient(polya_value given, size_t dimension, const char *meth
 {
     static const double step = 1e-5;
     POLYA_OWNED polya_model *prior = given.object;
-    polya_value data[] = {random_matrix(ROWS, dimension, 5), random_matrix(ROWS, 2, 1), {0}};
-    OK(polya_check(&gp_family.data[2], (polya_value){0}, &data[2]));
+    polya_value data[] = {random_matrix(ROWS, dimension, 5), random_matrix(ROWS, 2, 1), {}};
+    OK(polya_check(&gp_family.data[2], (polya_value){}, &data[2]));
     double at[MOST_COORDINATES], gradient[MOST_COORDINATES];
     const size_t count = polya_model_coordinates(prior, at);
     POLYA_OWNED polya_model *model = posterior_at(prior, at, data);

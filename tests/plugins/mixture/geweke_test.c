@@ -62,18 +62,18 @@ static void expect_mean(polya_model *prior, polya_model *component, move *step, 
                         double mean)
 {
     static double trace[STEPS];
-    POLYA_OWNED recipe *plan = NULL;
+    POLYA_OWNED recipe *plan = nullptr;
     cr_assert_eq(recipe_new(prior, component, &plan), POLYA_OK);
     polya_release(prior);
     polya_release(component);
     dataset data = {N,
                     plan->kernel.width,
-                    (double[3 * N]){0},
-                    NULL,
-                    plan->rule ? NULL : (uint32_t[N]){0, 0, 0, 1, 1, 1},
+                    (double[3 * N]){},
+                    nullptr,
+                    plan->rule ? nullptr : (uint32_t[N]){0, 0, 0, 1, 1, 1},
                     {.count = plan->rule ? 0 : 2}};
-    OWNED_SAMPLER task = {0};
-    OWNED_CLUSTERING state = {0};
+    OWNED_SAMPLER task = {};
+    OWNED_CLUSTERING state = {};
     bool fine = !sampler_start(&task, plan, &data, polya_rng_stream(5, 0)) &&
                 !clustering_start(&state, plan, data.group_names.count) &&
                 !reserve_labels(&state, N);
@@ -179,8 +179,8 @@ Test(geweke, moves_in_groups)
 
 static polya_model *laplace(void)
 {
-    POLYA_OWNED polya_law *location = NULL;
-    POLYA_OWNED polya_law *scale = NULL;
+    POLYA_OWNED polya_law *location = nullptr;
+    POLYA_OWNED polya_law *scale = nullptr;
     cr_assert(!polya_law_normal(1, 1, &location) && !polya_law_gamma(3, 2, &scale));
     return make("components", "mixture.laplace", PARAMS(polya_wrap(location), polya_wrap(scale)));
 }
@@ -220,7 +220,7 @@ static double alpha(const clustering *state)
 
 Test(geweke, hyperparameters)
 {
-    POLYA_OWNED polya_law *law = NULL;
+    POLYA_OWNED polya_law *law = nullptr;
     cr_assert(!polya_law_gamma(3, 2, &law));
     expect_mean(make("dp", "dp", PARAMS(polya_wrap(law))), normal(), sweep_and_hyperparameters,
                 alpha, 1.5);
