@@ -84,7 +84,6 @@ static void reassign(search *work, uint32_t trait, uint32_t from, uint32_t to)
 
 /* The traits before `next` are settled. Each level matches one more, so the limit bounds the depth.
  */
-// NOLINTNEXTLINE(misc-no-recursion)
 static polya_status extend(search *work, size_t next, size_t matched)
 {
     POLYA_TRY(polya_poll(0, 0));

@@ -127,7 +127,8 @@ csv_evidence csv_weigh_header(const csv_row *rows, size_t count, size_t width,
             if (!cell_is_missing(csv_cell(&rows[i], j), options->missing, true))
                 column.cells[column.count++] = csv_cell(&rows[i], j);
         const csv_evidence evidence = weigh_name(name, &column);
-        strongest = evidence > strongest ? evidence : strongest;
+        if (evidence > strongest)
+            strongest = evidence;
     }
     return strongest;
 }

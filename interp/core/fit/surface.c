@@ -56,7 +56,7 @@ static polya_status scatter(survey *self)
     const surface_problem *problem = self->problem;
     const size_t first = self->count, wanted = 4 * problem->axes + 4;
     POLYA_TRY(polya_reserve(&self->sightings, &self->capacity, first + wanted, sizeof(sighting)));
-    double step[POLYA_MAX_AXES], errors = 0;
+    double step[POLYA_MAX_AXES] = {}, errors = 0;
     for (size_t i = 0; i < wanted; i++) {
         sighting *next = &self->sightings[self->count];
         for (size_t j = 0; j < problem->axes && i % 2 == 0; j++)
@@ -177,7 +177,7 @@ polya_status surface_climb(const surface_problem *problem, double *position, boo
         self.widths[j] = 0.35;
     *converged = false;
     for (int round = 1; round <= MOST_ROUNDS && !*converged; round++) {
-        double step[POLYA_MAX_AXES];
+        double step[POLYA_MAX_AXES] = {};
         POLYA_TRY(scatter(&self));
         POLYA_TRY(regress(&self));
         POLYA_TRY(find_step(&self, step));

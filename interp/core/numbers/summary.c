@@ -95,7 +95,7 @@ double numbers_sd(const double *values, size_t count)
     const double mean = numbers_mean(values, count);
     const extent range = numbers_extent(values, count);
     if (range.low == range.high || !isfinite(mean))
-        return mean - mean;
+        return isfinite(mean) ? 0 : NAN;
     const double scale = ldexp(1, -ilogb(fmax(fmax(-range.low, range.high), DBL_MIN)));
     return sqrt(scaled_variance(values, count, mean, scale)) / scale;
 }
@@ -108,7 +108,7 @@ POLYA_VECTORIZED static extent find_extent(const double *values, size_t count)
     for (size_t i = 0; i < count; i++) {
         low = values[i] < low ? values[i] : low;
         high = values[i] > high ? values[i] : high;
-        missing |= values[i] != values[i];
+        missing |= isnan(values[i]) ? 1U : 0U;
     }
     return missing ? (extent){NAN, NAN} : (extent){low, high};
 }

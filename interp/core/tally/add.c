@@ -12,6 +12,7 @@ typedef struct batch {
     size_t count, dimension;
     const double *numbers;
     const polya_labels *labels;
+    bool is_tally; /* and so has keys */
     const polya_value *keys;
     const double *counts;    /* nullptr if all are 1 */
     uint32_t *level_indices; /* optional: each level's index in the tally, once it is known */
@@ -24,8 +25,8 @@ static batch batch_of(polya_value data, const double *counts)
     const polya_tally *tally = polya_as(data, &polya_tally_type);
     const polya_labels *labels = polya_as(data, &polya_labels_type);
     if (tally)
-        return (batch){tally->values.count, tally->dimension, .keys = tally->values.keys,
-                       .counts = tally->counts};
+        return (batch){tally->values.count, tally->dimension, .is_tally = true,
+                       .keys = tally->values.keys, .counts = tally->counts};
     if (labels)
         return (batch){labels->count, 1, .labels = labels, .counts = counts};
     const polya_points points = polya_points_of(data);
@@ -78,7 +79,7 @@ static polya_status index_items(polya_dictionary *values, const batch *items, si
             *index = POLYA_ABSENT;
         else if (items->labels)
             POLYA_TRY(index_label(values, items, i, index));
-        else if (items->keys)
+        else if (items->is_tally)
             POLYA_TRY(polya_dictionary_add(values, items->keys[i], index));
         else if (scratch)
             POLYA_TRY(index_point(values, items->numbers + i * items->dimension, items->dimension,
