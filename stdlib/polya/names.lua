@@ -1,10 +1,10 @@
 -- Adds the names that are written in Lua to the table that require "polya" returns.
 local core = require "polya.core"
 
+-- These are compiled at every start, so most hold only their help and load the rest when called.
 local MODULES = {
   "frame", "csv", "plot", "help", "merging", "compare", "sensitivity", "parallel", "save",
-  "restore",
-  "family",
+  "restore", "family",
 }
 
 -- The calls of polya's functions that defined families, which other MPI ranks must repeat.

@@ -5,7 +5,8 @@
 --   ratio    times the speed of `peer`, whose job of the same name (or `peer_job`) is in peers/
 --   seconds  at most
 --   rate     at least, with `per_second`: the function returns the amount of work that it did
--- With `baseline`, a second setup of our own takes the peer's place.
+-- With `repeats`, the function does the job that many times. With `baseline`, a second setup of
+-- our own takes the peer's place.
 -- A peer in R is run as `Rscript FILE JOB`, and its last line has the seconds and the value.
 package.path = "tests/?.lua;" .. package.path
 local check = require "check"
@@ -62,6 +63,7 @@ local ROW = "%-28s %10s  %-14s %10s %9s %10s  %-7s %s"
 
 local function report(job, job_file)
   local seconds, value = time_ours(job.setup)
+  seconds = seconds / (job.repeats or 1)
   local peer_seconds, peer_value, ratio
   if job.peer then peer_seconds, peer_value = time_peer(job, job_file) end
   if peer_seconds then

@@ -1,24 +1,32 @@
 -- Reads the help of Lua functions and tables from their LuaLS comments.
 local comments = {}
 
----@type table<string, string[]>
+---@class comments.Lines
+---@field [integer] string
+---@field classes table<string, integer> the line that declares each
+
+---@type table<string, comments.Lines>
 local files = {}
 
 ---@param path string
----@return string[]
+---@return comments.Lines
 local function lines_of(path)
-  if not files[path] then
-    files[path] = {}
-    local file <close> = io.open(path)
-    if file and file:seek("set") then
-      for line in file:lines() do table.insert(files[path], (line:gsub("\r$", ""))) end
+  if files[path] then return files[path] end
+  local lines = { classes = {} }
+  local file <close> = io.open(path)
+  if file and file:seek("set") then
+    for line in file:lines() do
+      lines[#lines + 1] = line:byte(-1) == 13 and line:sub(1, -2) or line
+      local class = line:match("^%s*%-%-%-@class%s+([%w_.]+)")
+      if class then lines.classes[class] = #lines end
     end
   end
-  return files[path]
+  files[path] = lines
+  return lines
 end
 
 -- The `---` lines just above a line, without their dashes.
----@param lines string[]
+---@param lines comments.Lines
 ---@param number integer
 ---@return string[]
 local function block_above(lines, number)
@@ -37,8 +45,7 @@ end
 ---@return string help
 local function split_type(text)
   local depth = 0
-  for at = 1, #text do
-    local character = text:sub(at, at)
+  for at, character in text:gmatch("()([][(){}<> ])") do
     if character:find("[[({<]") then depth = depth + 1 end
     if character:find("[])}>]") then depth = depth - 1 end
     local joined = text:find("^[|:] ", at - 1) or text:find("^ |", at)
@@ -61,23 +68,22 @@ local function parse_parameter(text)
 end
 
 -- The fields of a class that the file declares, after those that it inherits.
----@param lines string[]
+---@param lines comments.Lines
 ---@param name string
 ---@return Parameter[]?
 local function class_fields(lines, name)
-  local fields
-  for _, line in ipairs(lines) do
-    local field = fields and line:match("^%s*%-%-%-@field%s+(.*)")
-    local more = fields and #fields > 0 and line:match("^%s*%-%-%-%s+(%S.*)")
-    local class, parent = line:match("^%s*%-%-%-@class%s+([%w_.]+)%s*:?%s*([%w_.]*)")
+  local first = lines.classes[name]
+  if not first then return nil end
+  local fields = class_fields(lines, lines[first]:match(":%s*([%w_.]*)") or "") or {}
+  for number = first + 1, #lines do
+    local field = lines[number]:match("^%s*%-%-%-@field%s+(.*)")
+    local more = #fields > 0 and lines[number]:match("^%s*%-%-%-%s+(%S.*)")
     if field then
       if not field:find("^%[") then table.insert(fields, parse_parameter(field)) end
     elseif more then
       fields[#fields].help = fields[#fields].help .. " " .. more
-    elseif fields then
+    else
       break
-    elseif class == name then
-      fields = line:find(":") and class_fields(lines, parent) or {}
     end
   end
   return fields
@@ -104,7 +110,7 @@ local function add_parameter(topic, param)
   if param.name ~= "self" and param.name ~= "_" then table.insert(topic.params, param) end
 end
 
----@param lines string[] the whole file
+---@param lines comments.Lines the whole file
 ---@param number integer the line that is described
 ---@return Topic
 local function parse(lines, number)
@@ -136,7 +142,7 @@ end
 function comments.of_function(f)
   local info = debug.getinfo(f, "Su")
   if info.what == "C" then return nil end
-  local lines = info.source:find("^@") and lines_of(info.source:sub(2)) or {}
+  local lines = info.source:find("^@") and lines_of(info.source:sub(2)) or { classes = {} }
   local topic = parse(lines, info.linedefined)
   if #topic.params == 0 then
     for index = 1, info.nparams do
@@ -152,7 +158,8 @@ end
 ---@return Topic?
 function comments.of_module(name)
   local path = package.searchpath("polya." .. name, package.path)
-  local lines = path and lines_of(path) or {}
+  if not path then return nil end
+  local lines = lines_of(path)
   for number, line in ipairs(lines) do
     if line:find("local " .. name .. " = ", 1, true) == 1 then return parse(lines, number) end
   end

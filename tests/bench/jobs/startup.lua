@@ -1,14 +1,14 @@
--- Starting the program. The time includes the shell that starts it.
+-- Starting the program. One shell starts it many times, so that the shell's own start is left out.
 local check = require "check"
 
-local function starting(arguments)
-  local command = ("exec %s %s >/dev/null"):format(check.program, arguments)
-  return function()
-    return function() assert(os.execute(command)) end
-  end
+local STARTS = 20
+
+local function starting(name, arguments, seconds)
+  local command = ("%s %s >/dev/null || exit 1\n"):format(check.program, arguments):rep(STARTS)
+  return {
+    name = name, repeats = STARTS, seconds = seconds,
+    setup = function() return function() assert(os.execute(command)) end end,
+  }
 end
 
-return {
-  { name = "startup", setup = starting "-e ''", seconds = 0.015 },
-  { name = "startup_help", setup = starting "-e 'help(ngg)'", seconds = 0.05 },
-}
+return { starting("startup", "-e ''", 0.015), starting("startup_help", "-e 'help(ngg)'", 0.05) }
