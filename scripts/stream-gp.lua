@@ -22,10 +22,22 @@ local function fields_of(line, separator)
   return fields
 end
 
+---A number as a spreadsheet may spell it, unless the decimal mark is in doubt, as in 1,234.
+---@param field string
+---@return number?
+local function spelled_number(field)
+  local readings = {}
+  for _, decimal in ipairs { ".", "," } do
+    local numbers = core.try_numbers(core.pack { field }, decimal)
+    if core.type(numbers) == "array" then table.insert(readings, numbers[1]) end
+  end
+  return readings[1] == readings[#readings] and readings[1] or nil
+end
+
 ---@param field string?
 ---@return number?
 local function number_of(field)
-  local number = tonumber(field)
+  local number = tonumber(field) or field and spelled_number(field)
   return number and math.abs(number) < math.huge and number or nil
 end
 
@@ -45,6 +57,9 @@ end
 local function column_of(name, fields, is_header)
   for column, field in ipairs(is_header and fields or {}) do
     if field == name then return column end
+  end
+  for column, field in ipairs(is_header and fields or {}) do
+    if field:lower() == name:lower() then return column end
   end
   local column = math.tointeger(tonumber(name))
   if column and fields[column] then return column end

@@ -54,7 +54,8 @@ check.test("a stream reads the usual separators, and names a bad line", function
   check.contains(stream("1,2\n2,high\n"), "line 2")
   check.contains(stream("x,y\nNA,2\n"), "line 2")
   check.contains(stream("x,y\n"), "no rows")
-  check.contains(stream("1,5;2,5\n"), "line 1")
+  check.contains(stream("1,234;2\n"), "line 1")
+  check.equal(stream("T;Y\n1,5;\u{2212}2,5\n", "--x t --y y"), (stream("1.5,-2.5\n")))
 end)
 
 check.test("a stream's columns can be chosen, with dates and gaps", function()

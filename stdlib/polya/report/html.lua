@@ -16,7 +16,7 @@ local HEAD = [[
   content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <style>
 body { font: 16px/1.55 system-ui, sans-serif; color: #1d2329; background: #fff;
-  max-width: 54rem; margin: 0 auto; padding: 1.5rem 1rem 3rem; overflow-wrap: break-word }
+  max-width: 60rem; margin: 0 auto; padding: 1.5rem 1rem 3rem; overflow-wrap: break-word }
 h1 { font-size: 1.6rem; line-height: 1.25 }
 h2 { font-size: 1.15rem; margin: 2.2rem 0 .5rem }
 .findings { background: #eef5fa; border-left: 4px solid #0072b2; padding: .1rem 1rem;
