@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "polya/plugin.h"
+#include "polya/variates.h"
 
 enum { MEAN, SD };
 
@@ -107,6 +108,31 @@ Test(fit, with_a_gradient)
     polya_family family = normal;
     family.gradient = gradient;
     finds_the_optimum(&family);
+}
+
+/* As if each observation had been seen this often. */
+constexpr double COPIES = 20;
+
+static polya_status noisy_evidence(const polya_model *model, polya_estimate *evidence)
+{
+    POLYA_TRY(log_evidence(model, evidence));
+    evidence->error = 1.5;
+    evidence->value = COPIES * evidence->value + 1.5 * polya_random_normal(polya_rng_default());
+    return POLYA_OK;
+}
+
+Test(fit, through_noise_comes_nearer_than_the_noise)
+{
+    polya_family family = normal;
+    family.log_evidence = noisy_evidence;
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        *polya_rng_default() = polya_rng_stream(seed, 0);
+        POLYA_OWNED polya_model *found = fit(&family, 7);
+        polya_estimate exact = {};
+        cr_assert_eq(log_evidence(found, &exact), POLYA_OK);
+        cr_expect_lt(COPIES * (-2 * log(7) - 1 - exact.value), 1, "%s",
+                     polya_show(polya_wrap(found)).text);
+    }
 }
 
 Test(registry, does_not_read_past_a_smaller_descriptor)
