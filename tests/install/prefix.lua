@@ -14,7 +14,8 @@ end
 -- As a user of the installation: elsewhere, and with no variable that points at the checkout.
 local function as_user(command)
   local path = quote(prefix .. "/bin:/usr/bin:/bin")
-  return run(("cd %s && env -i PATH=%s sh -c %s"):format(quote(check.folder), path, quote(command)))
+  return run(('cd %s && env -i PATH=%s CC="${CC:-$(command -v cc)}" sh -c %s')
+    :format(quote(check.folder), path, quote(command)))
 end
 
 local function listing(folder)

@@ -84,7 +84,7 @@ check.test("so does a file that is no plugin", function()
   check.scratch("notes.so", "some notes\n")
   check.contains(refusal("", "notes.so"), "it is not a plugin")
   check.contains(refusal("", "absent.so"), "No such file")
-  kit.run("echo 'int unrelated;' | cc -shared -x c - -o other.so")
+  kit.run("echo 'int unrelated;' | ${CC:-cc} -shared -x c - -o other.so")
   check.contains(refusal("", "other.so"), "it is not a polya plugin")
 end)
 

@@ -24,7 +24,8 @@ function kit.build(name)
     local source = kit.checkout .. "/tests/kit/plugins/" .. name .. ".c"
     local module = quote(check.build .. "/lib/pkgconfig/polya.pc")
     local flags = ("$(pkg-config --cflags --libs %s)"):format(module)
-    kit.run(("cc -shared -fPIC -Wl,-z,defs %s %s -o %s.so"):format(quote(source), flags, name))
+    local command = "${CC:-cc} -shared -fPIC -Wl,-z,defs %s %s -o %s.so"
+    kit.run(command:format(quote(source), flags, name))
     built[name] = true
   end
   return name .. ".so"
