@@ -46,6 +46,7 @@ end
 local function split_type(text)
   local depth = 0
   for at, character in text:gmatch("()([][(){}<> ])") do
+    ---@cast at +integer, -string
     if character:find("[[({<]") then depth = depth + 1 end
     if character:find("[])}>]") then depth = depth - 1 end
     local joined = text:find("^[|:] ", at - 1) or text:find("^ |", at)
