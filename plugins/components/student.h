@@ -14,12 +14,18 @@ enum { HEIGHT, SHARPNESS, POWER, AS_MEMBER, STUDENT_FIELDS = 2 * AS_MEMBER };
 /* Where rounding has cancelled what remains of a cluster without one member. */
 constexpr double LEAST_REMAINDER = 1e-17;
 
-/* One constant of cluster k, in a form that vectorises. */
+typedef union bits {
+    double real;
+    uint64_t whole;
+} bits;
+
+/* One constant of cluster k. Given a choice by `?:`, gcc would branch and not vectorise. */
 static inline double student_constant(polya_clusters student, size_t field, size_t k, size_t own)
 {
-    const double stranger = polya_field_of(student, field)[k];
-    const double member = polya_field_of(student, AS_MEMBER + field)[k];
-    return k == own ? member : stranger;
+    const bits stranger = {polya_field_of(student, field)[k]};
+    const bits member = {polya_field_of(student, AS_MEMBER + field)[k]};
+    const uint64_t is_own = -(uint64_t)(k == own);
+    return (bits){.whole = (member.whole & is_own) | (stranger.whole & ~is_own)}.real;
 }
 
 static inline double log_of_remainder(double remainder)
